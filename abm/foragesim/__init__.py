@@ -1,0 +1,41 @@
+"""Agent-based, discrete-event simulation of foraging decisions.
+
+Names are imported on first use, so that the command line starts without numba or Mesa.
+"""
+
+import importlib
+from typing import Any
+
+_HOMES = {
+    "errors": ["InputError", "RuleError"],
+    "decisions.rules": ["choice_rule", "stopping_rule", "Arm", "Range", "ACCEPT", "REJECT", "WAIT"],
+    "decisions.beliefs": ["prefer", "chance_richer"],
+    "decisions.gittins": ["gittins_index"],
+    "decisions.plugins": ["load_plugin"],
+    "scenario": ["load"],
+    "scenario.catalogue": ["catalogue", "new"],
+    "engines.agents": ["PhysarumAgent", "InsectAgent"],
+    "engines.models": ["ArenaModel", "MeadowModel"],
+    "results.running": ["run"],
+    "results.run": ["Run", "open_run"],
+    "results.solving": ["solve", "optimise"],
+    "exact.performance": ["relative_performance"],
+    "scoring": ["score", "power"],
+    "playback": ["play", "live"],
+    "studies": ["study", "open_study"],
+}
+_MODULES = {name: home for home, names in _HOMES.items() for name in names}
+
+__all__ = sorted(_MODULES)
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    name = "catalogue" if name == "list" else name  # `import *` must not hide Python's own list
+    if name not in _MODULES:
+        raise AttributeError(f"module 'foragesim' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"foragesim.{_MODULES[name]}"), name)
+
+
+def __dir__() -> Any:
+    return [*__all__, "list"]

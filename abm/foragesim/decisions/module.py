@@ -1,0 +1,132 @@
+"""A decision module as compiled code sees it: a rule, its parameters and a memory.
+
+Simulation, exact solvers and scoring all decide through the functions here.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from foragesim.decisions.rules import ACCEPT, MAX_PARAMETERS, MAX_STATE, REJECT, WAIT
+from foragesim.jit import Record, inlined, record
+from foragesim.jit.native import call_address
+from foragesim.streams import normal_pair
+
+LEFT, RIGHT = 0, 1
+
+# Module kinds: a choice rule, or a stopping rule with each kind of evidence.
+KINDS = ("choice", "sampled", "exact", "optimal", "none")
+CHOICE, SAMPLED, EXACT, OPTIMAL, UNSEEN = range(len(KINDS))
+
+MEMORY = record(
+    successes=(float, 2),
+    failures=(float, 2),
+    next_food=(float, 2),
+    last=(float, 2),
+    state=(float, (2, MAX_STATE)),
+)
+"""What a choice rule is told. Each field is indexed by LEFT or RIGHT."""
+
+FAULT = record(
+    found=bool,
+    updating=bool,
+    memory=MEMORY,
+    chosen=int,
+    reward=float,
+    benefit=float,
+    cost=float,
+    taken=int,
+)
+"""The first state in which a rule gave an impossible answer."""
+
+MODULE = record(
+    parameters=(float, MAX_PARAMETERS),  # first, so a pointer to the module points to these
+    kind=int,
+    decide=np.intp,
+    update=np.intp,
+    prior_successes=float,
+    prior_failures=float,
+    first_state=(float, MAX_STATE),
+    fault=FAULT,
+)
+
+
+@inlined
+def forget(module: Record, memory: Record) -> None:
+    """Reset `memory` to the prior."""
+    for arm in range(2):
+        memory.successes[arm] = module.prior_successes
+        memory.failures[arm] = module.prior_failures
+        memory.last[arm] = 0.0
+        for slot in range(MAX_STATE):
+            memory.state[arm, slot] = module.first_state[slot]
+
+
+@inlined
+def remember(module: Record, memory: Record, arm: int, reward: float, forced: bool) -> None:
+    """Learn that a move to `arm` found `reward` standard blocks; zero is a blank."""
+    memory.successes[arm] += reward
+    memory.failures[arm] += reward == 0
+    if not forced:
+        memory.last[LEFT] = 1 - arm
+        memory.last[RIGHT] = arm
+    if module.update:
+        failed = call_address(module.update, (module, memory, float(arm), float(reward))) != 0
+        if failed and not module.fault.found:
+            fault = module.fault
+            fault.found = fault.updating = True
+            fault.memory, fault.chosen, fault.reward = memory, arm, reward
+
+
+@inlined
+def choose(module: Record, memory: Record) -> float:
+    """A choice rule's P(right), before noise. Callers must `check` the module afterwards."""
+    p = call_address(module.decide, (module, memory))
+    if 0 <= p <= 1:
+        return p
+    if not module.fault.found:
+        module.fault.found = True
+        module.fault.memory = memory
+    return 0.5
+
+
+@inlined
+def with_noise(p: Any, noise: Any) -> Any:
+    """Follow the rule with probability 1 - θ, and otherwise toss a coin."""
+    return (1 - noise) * p + noise / 2
+
+
+@inlined
+def judge(module: Record, benefit: float, cost: float, taken: int) -> int:
+    """A stopping rule's verdict. Callers must `check` the module afterwards."""
+    verdict = call_address(module.decide, (module, float(benefit), float(cost), float(taken)))
+    if verdict == WAIT:
+        return WAIT
+    if verdict != ACCEPT and verdict != REJECT and not module.fault.found:
+        fault = module.fault
+        fault.found, fault.benefit, fault.cost, fault.taken = True, benefit, cost, taken
+    return ACCEPT if verdict == ACCEPT else REJECT
+
+
+@inlined
+def sample(signal: Any, key: Any, n: int) -> tuple[float, float]:
+    """What sample `n` (from 0) of a `Signal` adds to the benefit and to the cost."""
+    benefit_noise, cost_noise = normal_pair(key, n)
+    return (
+        signal.benefit + signal.benefit_sd * benefit_noise,
+        signal.cost + signal.cost_sd * cost_noise,
+    )
+
+
+@inlined
+def deliberate(module: Record, signal: Any, key: Any, cap: int) -> tuple[int, int, float, float]:
+    """Sample until the rule decides: (verdict, samples, benefit, cost), with WAIT at the cap."""
+    benefit = cost = 0.0
+    verdict, taken = WAIT, 0
+    while verdict == WAIT and taken < cap:
+        more_benefit, more_cost = sample(signal, key, taken)
+        benefit += more_benefit
+        cost += more_cost
+        taken += 1
+        verdict = judge(module, benefit, cost, taken)
+    return verdict, taken, benefit, cost

@@ -1,0 +1,270 @@
+"""Declaring a rule. Built-in rules and users' rules register in the same way."""
+
+import inspect
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import FunctionType, ModuleType
+from typing import Any, Literal, NamedTuple
+
+from foragesim.errors import InputError, RuleError, suggest
+from foragesim.jit.fingerprint import bytecode, fingerprint, names_in, reachable
+
+MAX_PARAMETERS = 12
+MAX_STATE = 4
+
+# A stopping rule's answers. None is 0 or 1, so a rule that returns True or False is caught.
+ACCEPT, REJECT, WAIT = 2, 3, 4
+
+Evidence = Literal["sampled", "exact", "optimal", "none"]
+
+FORAGER_KEYS = frozenset(
+    ["rule", "strategy", "objective", "count", "noise", "prior", "memory", "sensory_noise", "noise_model", "energy_noise", "handling_noise", "sample_time", "max_samples", "knowledge", "learning_rate"]
+)
+"""Keys of a scenario's [forager] table, which a rule's parameters share it with."""
+
+
+class Arm(NamedTuple):
+    """What a forager knows about one arm. A rule's own state appears as further fields."""
+
+    successes: float
+    """A: the prior plus the food found."""
+    failures: float
+    """B: the prior plus the blanks found."""
+    mean: float
+    """A / (A + B), the expected density of food."""
+    next_food: float
+    """The food in the next block, in standard blocks."""
+    last: bool
+    """Whether the last free move went to this arm."""
+
+
+class Range(NamedTuple):
+    """A parameter's bounds. With `log`, searches and priors spread over its logarithm."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A rule's named parameter. It is `whole` if it is annotated `int`."""
+
+    name: str
+    default: float
+    bounds: Range | None
+    whole: bool
+
+    def check(self, value: Any) -> float:
+        """Return `value` if this parameter can take it."""
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise InputError(f"{self.name} is {value!r}, but must be a number.")
+        if not abs(value) < 1e100:
+            raise InputError(f"{self.name} is {value}, but must be finite and below 1e100.")
+        if self.whole and value != int(value):
+            raise InputError(f"{self.name} is {value}, but must be a whole number.")
+        if self.bounds and not self.bounds.low <= value <= self.bounds.high:
+            low, high, _ = self.bounds
+            fix = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+            raise InputError(f"{self.name} is {value}, but must be {fix}.")
+        return int(value) if self.whole else float(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A registered rule. Calling it calls the plain Python function."""
+
+    name: str
+    kind: Literal["choice", "stopping"]
+    function: FunctionType
+    parameters: dict[str, Parameter]
+    state: dict[str, float] = field(default_factory=dict)
+    update: FunctionType | None = None
+    evidence: Evidence = "none"
+
+    def __call__(self, *arguments: Any, **parameters: Any) -> Any:
+        return self.function(*arguments, **parameters)
+
+    @property
+    def __wrapped__(self) -> FunctionType:
+        """Lets one rule call another in compiled code."""
+        return self.function
+
+    @property
+    def summary(self) -> str:
+        """The first line of the docstring."""
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+    @property
+    def built_in(self) -> bool:
+        return (self.function.__module__ or "").startswith("foragesim.")
+
+    @property
+    def source_hash(self) -> str:
+        """Identifies the rule's source text, with the helpers and constants that it uses."""
+        return fingerprint(self.function, self.update, self.state, text_of=_source)
+
+    def reads(self, name: str) -> bool:
+        """Whether the rule or one of its helpers mentions the `Arm` field `name`."""
+        functions = (f for f in reachable(self.function, self.update) if inspect.isfunction(f))
+        return any(name in names_in(f.__code__) for f in functions)
+
+    def values(self, given: Mapping[str, Any]) -> dict[str, float]:
+        """Every parameter's value: those `given`, checked, and defaults for the rest."""
+        for name in given.keys() - self.parameters.keys():
+            fix = suggest(name, self.parameters) if self.parameters else "It takes none."
+            raise InputError(f'{name} is not a parameter of "{self.name}". {fix}')
+        return {name: p.check(given.get(name, p.default)) for name, p in self.parameters.items()}
+
+
+RULES: dict[str, Rule] = {}
+
+
+def get_rule(name: str) -> Rule:
+    """The rule registered under `name`."""
+    if name not in RULES:
+        hint = suggest(name, RULES)
+        plugin = "" if hint.endswith("?") else " Load a rule of your own with --plugin."
+        raise InputError(f'"{name}" is unknown. {hint}{plugin}')
+    return RULES[name]
+
+
+def register(rule: Rule) -> Rule:
+    """Make `rule` usable by name. It replaces a user's earlier rule of that name."""
+    if rule.name in RULES and RULES[rule.name].built_in and not rule.built_in:
+        raise RuleError(f'"{rule.name}" is the name of a built-in rule. Rename your function.')
+    if any(map(_is_random, reachable(rule.function, rule.update))):
+        raise RuleError(
+            f'rule "{rule.name}" draws random numbers, so it could not be reproduced, scored or '
+            "solved. Return a probability or a verdict, and foragesim makes the draw."
+        )
+    RULES[rule.name] = rule
+    return rule
+
+
+def choice_rule(
+    function: Any = None,
+    /,
+    *,
+    state: Mapping[str, float] | None = None,
+    update: Any = None,
+    **bounds: tuple[float, float] | Range,
+) -> Any:
+    """Declare `function(left, right, **parameters)`, which returns P(right) from two `Arm`s.
+
+    `bounds` gives parameters' ranges by name. `state` names up to four numbers that the rule
+    keeps for each arm, with their starting values. After every move, `update(arm, chosen,
+    reward, **parameters)` is called for each arm and returns their new values; it takes only
+    the parameters that it needs.
+    """
+
+    def declare(function: FunctionType) -> Rule:
+        parameters = _parameters(function, ("left", "right"), bounds)
+        own = {name: float(value) for name, value in (state or {}).items()}
+        _check_state(function.__name__, own, update, parameters)
+        return register(Rule(function.__name__, "choice", function, parameters, own, update))
+
+    return declare(function) if function else declare
+
+
+def stopping_rule(
+    function: Any = None,
+    /,
+    *,
+    evidence: Evidence = "sampled",
+    **bounds: tuple[float, float] | Range,
+) -> Any:
+    """Declare `function(benefit, cost, taken, **parameters)`, returning ACCEPT, REJECT or WAIT.
+
+    It is asked after each noisy sample. With other `evidence` it is asked once and takes no
+    time: "exact" gives it one sample free of noise, "optimal" the flower's energy as benefit and
+    what the optimal diet earns in its handling time as cost, and "none" nothing.
+    """
+
+    def declare(function: FunctionType) -> Rule:
+        parameters = _parameters(function, ("benefit", "cost", "taken"), bounds)
+        if evidence not in (kinds := ("sampled", "exact", "optimal", "none")):
+            raise RuleError(f'evidence "{evidence}" is unknown. {suggest(evidence, kinds)}')
+        return register(
+            Rule(function.__name__, "stopping", function, parameters, evidence=evidence)
+        )
+
+    return declare(function) if function else declare
+
+
+def _parameters(
+    function: FunctionType, inputs: tuple[str, ...], bounds: Mapping[str, Any]
+) -> dict[str, Parameter]:
+    if not inspect.isfunction(function) or not function.__name__.isidentifier():
+        raise RuleError(f"a rule must be a function made with def, not {function!r}.")
+    where = f'rule "{function.__name__}"'
+    arguments = list(inspect.signature(function).parameters.values())
+    leading, named = arguments[: len(inputs)], arguments[len(inputs) :]
+    if len(leading) < len(inputs) or any(a.default is not a.empty for a in leading):
+        raise RuleError(f"{where} must begin with the arguments ({', '.join(inputs)}).")
+    if len(named) > MAX_PARAMETERS:
+        raise RuleError(f"{where} has {len(named)} parameters. The limit is {MAX_PARAMETERS}.")
+    parameters = {}
+    for argument in named:
+        name = argument.name
+        if name in FORAGER_KEYS:
+            raise RuleError(f'{where}: "{name}" is already a forager key. Rename the parameter.')
+        if argument.default is argument.empty or argument.kind != argument.POSITIONAL_OR_KEYWORD:
+            raise RuleError(f"{where}: write {name} as a plain argument with a numeric default.")
+        whole = argument.annotation in (int, "int")
+        limits = _range(where, name, bounds[name]) if name in bounds else None
+        parameters[name] = Parameter(name, argument.default, limits, whole)
+        try:
+            parameters[name].check(argument.default)
+        except InputError as error:
+            raise RuleError(f"{where}: the default of {error}") from None
+    for name in bounds.keys() - parameters.keys():
+        raise RuleError(f'{where} has bounds for "{name}", which is not one of its parameters.')
+    return parameters
+
+
+def _range(where: str, name: str, given: Any) -> Range:
+    try:
+        limits = Range(float(given[0]), float(given[1]), *given[2:])
+    except (TypeError, ValueError, IndexError):
+        raise RuleError(f"{where}: give the bounds of {name} as (low, high).") from None
+    if not limits.low < limits.high or (limits.log and limits.low <= 0):
+        raise RuleError(f"{where}: the bounds of {name} must rise, from above 0 on a log scale.")
+    return limits
+
+
+def _check_state(
+    name: str, state: dict[str, float], update: Any, parameters: dict[str, Parameter]
+) -> None:
+    if bool(state) != inspect.isfunction(update):
+        raise RuleError(f'rule "{name}" needs both state and an update function, or neither.')
+    if len(state) > MAX_STATE:
+        raise RuleError(f'rule "{name}" keeps {len(state)} numbers. The limit is {MAX_STATE}.')
+    for key in state:
+        if key in Arm._fields or not re.fullmatch(r"[A-Za-z]\w*", key):
+            raise RuleError(f'rule "{name}" cannot call its state "{key}". Use another name.')
+    if update:
+        arguments = list(inspect.signature(update).parameters)
+        if len(arguments) < 3 or not set(arguments[3:]) <= parameters.keys():
+            raise RuleError(
+                f'the update of rule "{name}" must take (arm, chosen, reward), '
+                "then only parameters that the rule has."
+            )
+
+
+def _is_random(value: Any) -> bool:
+    owner = getattr(value, "__self__", value)
+    module = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
+    return module == "random" or module.startswith("numpy.random")
+
+
+def _source(function: FunctionType) -> str:
+    """Source text is the same under every Python version; a bare prompt keeps only bytecode."""
+    if (function.__module__ or "").startswith("foragesim."):
+        return function.__name__
+    try:
+        return inspect.getsource(function)
+    except OSError:
+        return bytecode(function)

@@ -1,0 +1,25 @@
+"""The errors and notices that are meant for users."""
+
+import difflib
+import logging
+from collections.abc import Iterable
+
+# With no handler configured, Python prints a warning as one bare line on stderr.
+notice = logging.getLogger("foragesim").warning
+
+
+class InputError(ValueError):
+    """A user's mistake. The message is one line: the place, the cause and the fix."""
+
+
+class RuleError(InputError):
+    """A decision rule is badly declared, or gave an impossible answer."""
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """The fix for an unknown name: its nearest match, or else the valid names."""
+    names = list(known)
+    if close := difflib.get_close_matches(str(name), names, n=1, cutoff=0.7):
+        return f'Did you mean "{close[0]}"?'
+    more = ", ..." if len(names) > 40 else "."
+    return f"Choose from: {', '.join(names[:40])}{more}"

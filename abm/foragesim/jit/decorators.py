@@ -1,0 +1,109 @@
+"""The three ways to mark a function for numba."""
+
+import functools
+import threading
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, TypeVar
+
+import numba
+from numba.extending import register_jitable, typeof_impl
+
+from foragesim.jit.fingerprint import fingerprint
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+MARKED: set[Callable[..., Any]] = set()
+"""Functions that numba already knows how to call."""
+
+
+def inlined(function: F) -> F:
+    """Mark a hot function that allocates no arrays and returns none.
+
+    It is compiled without reference counting, which would cost more than a whole move.
+    """
+    MARKED.add(function)
+    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+
+
+def compiled(function: F) -> F:
+    """Mark a function that compiled code calls, and that may allocate arrays."""
+    MARKED.add(function)
+    return register_jitable(_nrt=True, forceinline=False, error_model="numpy")(function)
+
+
+def renamed(function: Any, suffix: str, scope: dict[str, Any] | None = None) -> FunctionType:
+    """A copy of `function` that gets its own cache files and its own machine-code symbol."""
+    copy = FunctionType(
+        function.__code__,
+        function.__globals__ if scope is None else scope,
+        function.__name__,
+        function.__defaults__,
+        function.__closure__,
+    )
+    copy.__qualname__ = f"{function.__name__}_{suffix}"
+    return copy
+
+
+def with_cache(decorator: Callable[..., Any], function: FunctionType) -> Any:
+    """Apply a numba decorator with the disk cache, or without it where no folder is writable."""
+    try:
+        return decorator(cache=True)(function)
+    except RuntimeError:
+        return decorator(cache=False)(function)
+
+
+class Kernel:
+    """A compiled function that Python, or other compiled code, calls.
+
+    It releases the GIL, so threads use all cores.
+    """
+
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._allocates = allocates
+        self._dispatcher: Any = None
+        self._entry: Any = None
+        self._lock = threading.Lock()
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._load()(*arguments)
+
+    def entry(self, *arguments: Any) -> Callable[..., Any]:
+        """The machine code itself, for a kernel whose argument types never vary.
+
+        Calling it skips numba's look at the arguments, which takes longer than a Mesa event.
+        """
+        if self._entry is None:
+            self._entry = self._load().compile(tuple(map(numba.typeof, arguments)))
+        return self._entry
+
+    def _load(self) -> Any:
+        with self._lock:
+            if self._dispatcher is None:
+                decorator = functools.partial(
+                    numba.njit,
+                    nogil=True,
+                    error_model="numpy",
+                    no_cfunc_wrapper=True,
+                    _nrt=self._allocates,
+                )
+                function = renamed(self._function, fingerprint(self._function))
+                self._dispatcher = with_cache(decorator, function)
+        return self._dispatcher
+
+
+@typeof_impl.register(Kernel)
+def _type_of_kernel(value: Kernel, context: Any) -> Any:
+    return numba.typeof(value._load())
+
+
+def kernel(function: Callable[..., Any]) -> Kernel:
+    """Compile an entry point that fills arrays given to it."""
+    return Kernel(function, allocates=False)
+
+
+def allocating_kernel(function: Callable[..., Any]) -> Kernel:
+    """Compile an entry point that may create and return arrays."""
+    return Kernel(function, allocates=True)

@@ -1,0 +1,107 @@
+"""Random numbers addressed by (seed, replicate, forager, purpose, visit).
+
+The generator is SplitMix64 (Steele, Lea and Flood 2014), used by counter: draw n of a stream is a
+hash of the stream's key and n. No draw depends on any other, so results are the same in either
+engine and on any number of cores, and two conditions with one seed share their luck.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from foragesim.jit import compiled, inlined
+
+# What a stream is for. New purposes go at the end: renumbering would change every result.
+LAYOUT, CHOICE, EVIDENCE, SEARCH, DESTINATION, PREDATOR, FLOWERS, POSITIONS = range(8)
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def branch(key: Any, n: Any) -> Any:
+    """Draw `n` of the stream `key`, as 64 bits. They also serve as the key of a sub-stream."""
+    z = key + (np.uint64(n) + np.uint64(1)) * _GOLDEN
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@inlined
+def stream(seed: Any, replicate: int, forager: int, purpose: int) -> Any:
+    """The key of one forager's stream for one purpose."""
+    return branch(branch(branch(branch(np.uint64(0), seed), replicate), forager), purpose)
+
+
+@inlined
+def uniform(key: Any, n: Any) -> Any:
+    """Draw `n` of the stream `key`, uniform strictly between 0 and 1."""
+    return (np.int64(branch(key, n) >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+def uniforms(seed: int, replicate: int, purpose: int, *path: int, size: int) -> np.ndarray:
+    """The first draws of a sub-stream, for NumPy code that sets up a world."""
+    with np.errstate(over="ignore"):
+        key = stream(seed, replicate, 0, purpose)
+        for n in path:
+            key = branch(key, n)
+        return uniform(key, np.arange(size))
+
+
+# Normals come from a ziggurat (Marsaglia and Tsang 2000): layers of equal area under the bell.
+_LAYERS = 1024
+_TAIL = 4.038849846109504  # where the tail begins, for the top layer to end at the peak
+
+
+def _layer_edges() -> np.ndarray:
+    height = math.exp(-0.5 * _TAIL**2)
+    area = _TAIL * height + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
+    edges = [area / height, _TAIL]
+    for _ in range(_LAYERS - 2):
+        height += area / edges[-1]
+        edges.append(math.sqrt(-2 * math.log(height)))
+    # Single precision hides last-bit differences between platforms' maths libraries.
+    return np.array([*edges, 0.0], np.float32).astype(np.float64)
+
+
+_EDGES = _layer_edges()
+
+
+@inlined
+def _candidate(bits: Any) -> tuple[int, float]:
+    """A layer from the low 10 of 32 bits, and a signed point across it from the other 22."""
+    layer = np.int64(bits & np.uint64(_LAYERS - 1))
+    across = np.int64(np.int32(bits) >> 10) + 0.5
+    return layer, across * 2.0**-21 * _EDGES[layer]  # type: ignore[return-value]
+
+
+@compiled
+def _normal_at_edge(layer: int, x: float, key: Any) -> float:
+    """Finish the 0.4% of draws that land where their layer crosses the curve."""
+    n = 0
+    while abs(x) >= _EDGES[layer + 1]:
+        if layer == 0:
+            excess = -math.log(uniform(key, n)) / _TAIL
+            if -2 * math.log(uniform(key, n + 1)) > excess * excess:
+                return math.copysign(_TAIL + excess, x)
+        else:
+            low = math.exp(-0.5 * _EDGES[layer] ** 2)
+            high = math.exp(-0.5 * _EDGES[layer + 1] ** 2)
+            if low + uniform(key, n) * (high - low) < math.exp(-0.5 * x * x):
+                return x
+            layer, x = _candidate(branch(key, n + 1))
+        n += 2
+    return x
+
+
+@inlined
+def _normal(bits: Any) -> float:
+    layer, x = _candidate(bits)
+    return x if abs(x) < _EDGES[layer + 1] else _normal_at_edge(layer, x, bits)
+
+
+@inlined
+def normal_pair(key: Any, n: int) -> tuple[float, float]:
+    """Draw `n` of the stream `key`, as two independent standard normals."""
+    bits = branch(key, n)
+    return _normal(bits), _normal((bits >> np.uint64(32)) | (bits << np.uint64(32)))

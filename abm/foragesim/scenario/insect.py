@@ -1,0 +1,171 @@
+"""The scenario of one or many insects in a meadow."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from foragesim.decisions.rules import FORAGER_KEYS, RULES
+from foragesim.errors import InputError, suggest
+from foragesim.scenario.meadow import Community, Meadow
+from foragesim.scenario.schema import (
+    MAX_MOVES,
+    Amount,
+    BaseScenario,
+    Forager,
+    Intervention,
+    Positive,
+    Share,
+    Whole,
+)
+
+MAX_FORAGERS = 10**6
+MAX_ROWS = 10**7
+
+
+def with_rule(forager: dict[str, Any], rule: Any) -> dict[str, Any]:
+    """A forager's keys without the parameters that only its present rule has."""
+    old, new = (RULES.get(str(name)) for name in (forager.get("rule"), rule))
+    if new is None:
+        return dict(forager)
+    # An unknown old rule came from a plug-in that is not loaded, so its parameters are unknown.
+    gone = old.parameters.keys() if old else forager.keys() - FORAGER_KEYS
+    return {k: v for k, v in forager.items() if k not in gone or k in new.parameters}
+
+
+class InsectForager(Forager):
+    """[forager] and [groups.NAME] for insects."""
+
+    rule: str = "drw"
+    count: Annotated[Whole, Field(ge=0, le=MAX_FORAGERS)] = 1
+    strategy: Literal["given", "optimal"] = "given"
+    objective: Literal["rate", "risk"] = "rate"
+    noise_model: Literal["proportional", "additive"] = "proportional"
+    energy_noise: Amount = 1.0
+    handling_noise: Amount = 1.0
+    sample_time: Amount = 0.1
+    knowledge: Literal["informed", "fixed", "learning"] = "informed"
+    learning_rate: Share = 0.02
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        noises = {"energy_noise", "handling_noise"}
+        if self.noise_model == "additive" and not noises <= self.model_fields_set:
+            raise InputError(
+                'noise_model "additive" has units, so it has no default. '
+                "Set both energy_noise and handling_noise."
+            )
+        if self.decision.reads("next_food"):
+            raise InputError(
+                f'rule "{self.rule}" senses the next agar block, which has no meaning in a '
+                "meadow. Use another rule."
+            )
+        if self.decision.evidence == "optimal" and self.knowledge == "learning":
+            raise InputError(
+                f'rule "{self.rule}" is told the best rate, so it cannot learn. '
+                'Use knowledge "informed" or "fixed", or rule "utility".'
+            )
+        return self
+
+
+class InsectIntervention(Intervention, Community):
+    """[[interventions]] in the meadow."""
+
+    search_time: Amount | None = None
+    energy_noise: Amount | None = None
+    handling_noise: Amount | None = None
+    remove_species: str | None = None
+
+    @property
+    def replants(self) -> bool:
+        return bool(self.changes.keys() & Community.model_fields.keys())
+
+
+class InsectScenario(BaseScenario):
+    """A scenario with organism = "insect"."""
+
+    organism: Literal["insect"]
+    encounters: Annotated[Whole, Field(ge=1, le=MAX_MOVES)] | None = None
+    duration: Positive | None = None
+    meadow: Meadow = Field(default_factory=Meadow)
+    forager: InsectForager = Field(default_factory=InsectForager)
+    groups: Annotated[dict[str, InsectForager], Field(max_length=1000)] = {}
+    interventions: Sequence[InsectIntervention] = ()
+
+    @property
+    def foragers(self) -> dict[str, InsectForager]:
+        """The groups that have members. Without [groups] there is one, called ""."""
+        return {name: f for name, f in (self.groups or {"": self.forager}).items() if f.count}
+
+    @property
+    def population(self) -> int:
+        return sum(forager.count for forager in self.foragers.values())
+
+    @property
+    def bout(self) -> float:
+        """The length of a replicate: in time if `duration` is set, else in encounters."""
+        return self.duration or self.encounters or 1000
+
+    def communities(self) -> list[Community]:
+        """The flowers at the start, and after each intervention in turn."""
+        found: list[Community] = [self.meadow]
+        for change in self.schedule():
+            found.append(found[-1].changed(change) if change.replants else found[-1])
+        return found
+
+    @model_validator(mode="before")
+    @classmethod
+    def _groups_inherit(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        shared, groups = data.get("forager", {}), data.get("groups", {})
+        if not isinstance(shared, dict) or not isinstance(groups, dict):
+            return data
+        shared = {"rule": InsectForager.model_fields["rule"].default} | shared
+        merged = {
+            name: with_rule(shared, own.get("rule")) | own if isinstance(own, dict) else own
+            for name, own in groups.items()
+        }
+        return data | {"groups": merged}
+
+    @model_validator(mode="after")
+    def _feasible(self) -> Self:
+        if self.encounters and self.duration:
+            raise InputError("encounters and duration both set the length of a bout. Keep one.")
+        if not 1 <= self.population <= MAX_FORAGERS:
+            raise InputError(f"count adds up to {self.population}. Use 1 to {MAX_FORAGERS:,}.")
+        if self.replicates * len(self.foragers) > MAX_ROWS:
+            raise InputError(f"replicates × groups is over the limit of {MAX_ROWS:,}. Use fewer.")
+        communities = self.communities()
+        for change, community in zip(self.schedule(), communities[1:], strict=True):
+            try:
+                community.check_complete()
+                self._check_change(change, community)
+            except InputError as error:
+                number = next(i for i, c in enumerate(self.interventions) if c is change)
+                raise InputError(f"interventions.{number} {error}") from None
+        for forager in self.foragers.values():
+            self._check_rule(forager, communities)
+        return self
+
+    def _check_change(self, change: InsectIntervention, community: Community) -> None:
+        if self.meadow.space and (change.search_time is not None or community.encounter_rate):
+            raise InputError("sets search time, which meadow.space decides. Change the flowers.")
+        if change.search_time is not None and change.encounter_rate:
+            raise InputError("has search_time and encounter rates. Keep one.")
+        name, known = change.remove_species, community.species_names
+        if name is not None and name not in known:
+            fix = suggest(name, known) if known else "Give the meadow species."
+            raise InputError(f'removes "{name}", which is not in the meadow. {fix}')
+
+    def _check_rule(self, forager: InsectForager, communities: list[Community]) -> None:
+        if forager.decision.kind == "choice" and not all(c.species_names for c in communities):
+            raise InputError(
+                f'rule "{forager.rule}" chooses between species, but the flowers have none. '
+                "Add [meadow.species.NAME] tables, or a species column to the flower table."
+            )
+        if forager.decision.evidence == "optimal" and self.meadow.nectar:
+            raise InputError(
+                f'rule "{forager.rule}" needs a best rate, and a meadow whose nectar runs out '
+                'has none. Use rule "utility", or remove meadow.nectar.'
+            )

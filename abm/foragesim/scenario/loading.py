@@ -1,0 +1,133 @@
+"""From a file, a shipped name, a run folder or a dictionary to a checked scenario."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from foragesim.decisions.rules import Rule, register
+from foragesim.errors import InputError, suggest
+from foragesim.scenario.flower_table import read_flowers
+from foragesim.scenario.insect import InsectScenario, with_rule
+from foragesim.scenario.manifest import require_same_rule, stored_scenario
+from foragesim.scenario.physarum import PhysarumScenario
+from foragesim.scenario.schema import validate
+from foragesim.scenario.shipped import locate, read_toml
+
+Scenario: TypeAlias = PhysarumScenario | InsectScenario
+Source: TypeAlias = str | Path | Mapping[str, Any] | Scenario
+
+ORGANISMS: dict[str, type[Scenario]] = {"physarum": PhysarumScenario, "insect": InsectScenario}
+
+# Setting one key of a pair drops the other, which it could not stand beside.
+_RIVALS = {"encounters": "duration", "duration": "encounters", "time": "move", "move": "time"}
+
+
+def load(source: Source, set: Mapping[str, Any] | None = None) -> Scenario:
+    """Read and check a scenario. `set` overrides keys, as in {"forager.noise": 0.1}.
+
+    An override of None removes its key.
+    """
+    recorded: dict[str, str] = {}
+    folder = Path()
+    if isinstance(source, Scenario):
+        name, data = source.name, source._data
+    elif isinstance(source, Mapping):
+        name, data = "scenario", dict(source)
+    elif not isinstance(source, str | Path):
+        raise InputError(f"a scenario is a path, a name or a dictionary, not {source!r:.60}.")
+    elif (path := locate(source, *ORGANISMS)).is_dir():
+        name, folder, (data, recorded) = str(source), path, stored_scenario(path)
+    else:
+        name, folder, data = str(source), path.parent, read_toml(path)
+    try:
+        data = _plain(data)
+        for table in flower_holders(data):
+            if isinstance(table.get("flowers"), str | Path):
+                table["flowers"] = folder / table["flowers"]
+        # A new rule goes first, so that it drops the old rule's parameters but none of `set`.
+        changes = sorted((set or {}).items(), key=lambda item: not item[0].endswith(".rule"))
+        for key, value in changes:
+            _override(data, key, _plain(value))
+        if not any(key.endswith(".rule") for key, _ in changes):
+            for rule, source_hash in recorded.items():
+                require_same_rule(rule, source_hash)
+        return _checked(name, data)
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def replace(scenario: Any, changes: Mapping[str, Any]) -> Any:
+    """A copy of `scenario` with `changes` made, leaving out those that are None."""
+    return load(scenario, {key: value for key, value in changes.items() if value is not None})
+
+
+def _checked(name: str, data: dict[str, Any]) -> Scenario:
+    organism = data.get("organism")
+    if not isinstance(organism, str) or organism not in ORGANISMS:
+        cause = "is missing" if organism is None else f"{organism!r:.60} is unknown"
+        raise InputError(f"organism {cause}. {suggest(organism, ORGANISMS)}")
+    for table in flower_holders(data):
+        flowers = table.get("flowers")
+        if isinstance(flowers, str | Path | pd.DataFrame):
+            columns = table.pop("columns", {})
+            if not isinstance(columns, dict):
+                raise InputError('columns must be a table, such as { energy = "sugar" }.')
+            source = Path(flowers) if isinstance(flowers, str) else flowers
+            table["flowers"] = read_flowers(source, columns)
+        elif "columns" in table:
+            raise InputError("columns names the columns of a table. Set flowers to its file.")
+    scenario = validate(ORGANISMS[organism], data)
+    scenario._name, scenario._data = name, data
+    return scenario
+
+
+def flower_holders(data: dict[str, Any]) -> list[dict[str, Any]]:
+    """The tables of a scenario that may name a file of flowers."""
+    changes = data.get("interventions")
+    tables = [data.get("meadow"), *(changes if isinstance(changes, list) else [])]
+    return [table for table in tables if isinstance(table, dict)]
+
+
+def _plain(value: Any) -> Any:
+    """A copy made of the types that TOML has. A rule stands for its name."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(inner) for key, inner in value.items() if inner is not None}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(inner) for inner in value]
+    if isinstance(value, Rule):
+        return register(value).name
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _override(data: dict[str, Any], key: str, value: Any) -> None:
+    *path, last = key.split(".")
+    table: Any = data
+    for step in path:
+        if isinstance(table, dict):
+            table = table.setdefault(step, [] if step == "interventions" else {})
+        else:
+            table = table[_position(table, step, key)]
+    if not isinstance(table, dict):
+        table[_position(table, last, key)] = value
+    elif value is None:
+        table.pop(last, None)
+    else:
+        if last == "rule" and "rule" in table:
+            for dropped in table.keys() - with_rule(table, value).keys():
+                del table[dropped]
+        if last in _RIVALS:
+            table.pop(_RIVALS[last], None)
+        table[last] = value
+
+
+def _position(items: Any, step: str, key: str) -> int:
+    if not isinstance(items, list):
+        raise InputError(f"{key} cannot be set, as it reaches inside the value {items!r:.60}.")
+    if not step.isdecimal() or int(step) > len(items):
+        raise InputError(f'{key} cannot be set: "{step}" must be a number from 0 to {len(items)}.')
+    if int(step) == len(items):
+        items.append({})
+    return int(step)

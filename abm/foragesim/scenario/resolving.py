@@ -1,0 +1,53 @@
+"""A scenario with every default written out, for the record."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+from foragesim.scenario.flower_table import FlowerTable
+from foragesim.scenario.loading import Scenario, flower_holders
+from foragesim.scenario.schema import Section
+
+
+def resolved(scenario: Scenario) -> tuple[dict[str, Any], dict[str, FlowerTable]]:
+    """The scenario as JSON data, and its flower tables by the names of their files."""
+    tables: dict[str, FlowerTable] = {}
+
+    def spell_out(value: Any) -> Any:
+        if isinstance(value, FlowerTable):
+            name = f"input-flowers-{len(tables) + 1}"
+            tables[name] = value
+            return f"{name}.parquet"
+        if isinstance(value, Section):
+            value = dict(value) | getattr(value, "parameters", {})
+        if isinstance(value, dict):
+            return {key: spell_out(inner) for key, inner in value.items() if inner is not None}
+        return [spell_out(inner) for inner in value] if isinstance(value, list | tuple) else value
+
+    data = spell_out(scenario)
+    # Groups keep only what sets them apart, so that a change to [forager] still reaches them.
+    for name, group in data.get("groups", {}).items():
+        own = scenario._data["groups"][name]
+        shared = data["forager"] if group["rule"] == data["forager"]["rule"] else {}
+        parameters = scenario.groups[name].parameters  # type: ignore[union-attr]
+        data["groups"][name] = {
+            key: value
+            for key, value in group.items()
+            if key in own or (key in parameters and shared.get(key) != value)
+        }
+    return {"organism": scenario.organism} | data, tables
+
+
+def own_rules(scenario: Scenario) -> dict[str, str]:
+    """The source hashes of the users' rules that a scenario names."""
+    foragers = [scenario.forager, *getattr(scenario, "groups", {}).values()]
+    return {f.rule: f.decision.source_hash for f in foragers if not f.decision.built_in}
+
+
+def with_tables(data: dict[str, Any], fetch: Callable[[str], Any]) -> dict[str, Any]:
+    """A copy of `resolved` data, with each flower table in place of its file name."""
+    data = copy.deepcopy(data)
+    for table in flower_holders(data):
+        if isinstance(table.get("flowers"), str):
+            table["flowers"] = fetch(table["flowers"].removesuffix(".parquet"))
+    return data

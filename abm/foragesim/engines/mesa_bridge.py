@@ -1,0 +1,54 @@
+"""Mesa's event queue behind one interface. No other file knows which Mesa is installed."""
+
+from collections.abc import Callable
+
+import mesa
+
+_FOREVER = 1e300
+
+if hasattr(mesa.Model, "schedule_event"):
+
+    class EventModel(mesa.Model):
+        """A model that is driven by events alone."""
+
+        def __init__(self, rng: int) -> None:
+            super().__init__(rng=rng)
+            self._default_schedule.pause()  # or it would fire once per unit of time
+
+        @property
+        def now(self) -> float:
+            return self.time
+
+        def schedule(self, method: Callable[[], None], at: float) -> None:
+            """Call a bound method at time `at`. Mesa would silently drop a closure."""
+            self.schedule_event(method, at=at)
+
+        def run_events(self, until: float = _FOREVER) -> None:
+            self.run_until(until)
+
+        def release(self) -> None:
+            """Let the model be freed."""
+
+else:
+    from mesa.experimental.devs import DEVSimulator
+
+    class EventModel(mesa.Model):  # type: ignore[no-redef]
+        """A model that is driven by events alone."""
+
+        def __init__(self, rng: int) -> None:
+            super().__init__(rng=rng)
+            self._simulator = DEVSimulator()
+            self._simulator.setup(self)
+
+        @property
+        def now(self) -> float:
+            return self._simulator.time
+
+        def schedule(self, method: Callable[[], None], at: float) -> None:
+            self._simulator.schedule_event_absolute(method, at)
+
+        def run_events(self, until: float = _FOREVER) -> None:
+            self._simulator.run_until(until)
+
+        def release(self) -> None:
+            mesa.Agent._ids.pop(self, None)

@@ -1,0 +1,138 @@
+"""The two Mesa models. Each runs one replicate."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from mesa import DataCollector
+from mesa.discrete_space import OrthogonalVonNeumannGrid
+from mesa.experimental.continuous_space import ContinuousSpace
+
+from foragesim.engines.agents import InsectAgent, PhysarumAgent
+from foragesim.engines.mesa_bridge import EventModel
+from foragesim.engines.preparing import prepare
+from foragesim.errors import InputError
+from foragesim.jit import Kernel
+from foragesim.scenario import Source
+from foragesim.worlds import Setup, set_up
+from foragesim.worlds.arena import steps as arena_steps
+from foragesim.worlds.logs import BEGIN, written
+from foragesim.worlds.meadow import steps as meadow_steps
+
+
+class ForagingModel(EventModel):
+    """One replicate of a scenario, with `agent` as the class of its foragers."""
+
+    organism: str
+    default_agent: type
+    kernel: Kernel
+
+    def __init__(
+        self,
+        scenario: Source | Setup,
+        replicate: int = 0,
+        agent: type | None = None,
+        logging: bool = True,
+    ) -> None:
+        self.setup: Any = scenario if isinstance(scenario, Setup) else set_up(prepare(scenario))
+        agent = agent or self.default_agent
+        if self.setup.scenario.organism != self.organism:
+            raise InputError(f'{type(self).__name__} needs organism = "{self.organism}".')
+        if not (isinstance(agent, type) and issubclass(agent, self.default_agent)):
+            raise InputError(f"agent must be a subclass of {self.default_agent.__name__}.")
+        super().__init__(rng=self.setup.scenario.seed + (replicate << 64))
+        self.world = self.setup.world(replicate, 1, (replicate + 1) * logging)
+        self._collector = DataCollector()
+        self._budget = 0
+        self._step = self.kernel.entry(self.world, BEGIN, 0, 0.0)
+        self.take(BEGIN, 0)
+        self.foragers = self.populate(agent)
+        self._active = len(self.foragers)
+        self.ended_at = math.nan
+        for forager in self.foragers:
+            self.schedule(forager.search, 0.0)
+
+    def populate(self, agent: type) -> list[Any]:
+        """Build the space, and put the foragers in it."""
+        raise NotImplementedError
+
+    def take(self, step: int, number: int) -> tuple[int, float]:
+        """Run one compiled step now. Returns the step that follows it, and when."""
+        if not self._budget:
+            self.world, self._budget = self.setup.make_room(self.world)
+        self._budget -= 1
+        return self._step(self.world, step, number, self.now)
+
+    def retire(self) -> None:
+        """Note that a forager is done. The replicate ends with the last."""
+        self._active -= 1
+        if not self._active:
+            self.running, self.ended_at = False, self.now
+
+    def run(self, until: float | None = None) -> Self:
+        """Run to the end of the replicate, or to the time `until`."""
+        if until is None:
+            # A subclass may schedule events that recur for ever, so an empty queue is no sign.
+            while self.running:
+                self.run_events(2 * self.now + 1000)
+                if self.now > 1e100:
+                    raise InputError("an agent stopped scheduling. Call super() in each step.")
+        else:
+            self.run_events(until)
+        self.setup.make_room(self.world)
+        if not self.running:
+            self.release()
+        return self
+
+    def run_model(self) -> None:
+        self.run()
+
+    @property
+    def datacollector(self) -> DataCollector:
+        """Has the tables "events", "moves" and "paths", filled up to the present."""
+        for name, columns in self.setup.columns(written(self.world)).items():
+            table = self._collector.tables.setdefault(name, {column: [] for column in columns})
+            start = len(table["replicate"])
+            for column, values in columns.items():
+                table[column] += pd.Series(values[start:]).tolist()
+        return self._collector
+
+
+class ArenaModel(ForagingModel):
+    """Physarum on a line of agar blocks: the left arm, the start block, and the right arm."""
+
+    organism, default_agent, kernel = "physarum", PhysarumAgent, arena_steps.step
+
+    def populate(self, agent: type) -> list[Any]:
+        left, right = self.world.layouts["length"].tolist()
+        self.grid = OrthogonalVonNeumannGrid((left + 1 + right,), random=self.random)
+        cells = list(self.grid)
+        self._arms = cells[left::-1], cells[left:]
+        return [agent(self)]
+
+    def block(self, arm: int, site: int) -> Any:
+        """The grid cell of a site. Site 0 is the start block."""
+        return self._arms[arm][site]
+
+
+class MeadowModel(ForagingModel):
+    """Insects in a square of continuous space. Flower i stands at `points[i]`."""
+
+    organism, default_agent, kernel = "insect", InsectAgent, meadow_steps.step
+
+    def populate(self, agent: type) -> list[Any]:
+        side, flowers, insects = self.setup.landscape.side, self.world.flowers, self.world.insects
+        self.points = np.column_stack([flowers["x"], flowers["y"]])
+        self.space = ContinuousSpace([[0, side]] * 2, random=self.random, n_agents=len(insects))
+        return [agent(self, number) for number in range(len(insects))]
+
+
+def advance(
+    setup: Setup, first: int, count: int, logged: int, agent: type | None = None
+) -> Iterator[tuple[Any, int]]:
+    """Run replicates, yielding the finished world of each."""
+    model = ArenaModel if setup.scenario.organism == "physarum" else MeadowModel
+    for replicate in range(first, first + count):
+        yield model(setup, replicate, agent, logging=replicate < logged).run().world, 1

@@ -1,0 +1,1 @@
+"""Physarum on two arms of agar blocks."""

@@ -1,0 +1,61 @@
+"""Where the food lies on an arm. `blocks[0]` is the start block, so site n is `blocks[n]`."""
+
+from typing import Any
+
+import numpy as np
+
+from foragesim.jit import Record, inlined, record
+from foragesim.scenario.physarum import Arena, ArmLayout
+from foragesim.streams import uniform
+
+LAYOUT = record(length=int, scattered=int, food=float, extra=int, cap=float)
+"""An arm's length, and the food that is placed anew in each replicate.
+
+`scattered` sites get `food` each; then `extra` single percents go to those below `cap`.
+"""
+
+
+def even_sites(rewards: int, length: int) -> np.ndarray:
+    """Sites 1, 1 + d, 1 + 2d, ... where those fit, and otherwise the evenest whole gaps."""
+    gap = -(-length // rewards)
+    steps = np.arange(rewards)
+    return 1 + (steps * gap if (rewards - 1) * gap < length else steps * length // rewards)
+
+
+def fixed_blocks(arena: Arena, arm: ArmLayout) -> np.ndarray:
+    """The percentage of oats by site, leaving out food that is placed at random."""
+    length = arena.length_of(arm)
+    blocks = np.zeros(length + 1)
+    if arm.blocks:
+        blocks[1:] = arm.blocks
+        return blocks
+    if arm.kind == "even":
+        blocks[even_sites(arm.rewards or 1, length)] = arm.food or arena.standard_food
+    blocks[1] = arena.standard_food
+    return blocks
+
+
+def layout_of(arena: Arena, arm: ArmLayout) -> tuple[Any, ...]:
+    """The fields of an arm's `LAYOUT`."""
+    length, others = arena.length_of(arm), (arm.rewards or 1) - 1
+    if arm.kind == "non-binary":
+        return length, others, 1, (arm.total or 0) - arena.standard_food - others, arm.cap or 8
+    return length, others * (arm.kind == "random"), arm.food or arena.standard_food, 0, 0
+
+
+@inlined
+def scatter(layout: Record, blocks: np.ndarray, chosen: np.ndarray, key: Any) -> None:
+    """Place the random food beyond site 1. `chosen` is scratch space."""
+    placed, length, wanted = 0, layout.length, layout.scattered
+    for site in range(2, length + 1):
+        # Selection sampling: every set of sites is equally likely.
+        rewarding = uniform(key, site) * (length + 1 - site) < wanted - placed
+        blocks[site] = layout.food * rewarding
+        chosen[placed] = site
+        placed += rewarding
+    for percent in range(layout.extra):
+        pick = int(uniform(key, length + 1 + percent) * placed)
+        blocks[chosen[pick]] += 1
+        if blocks[chosen[pick]] >= layout.cap:
+            placed -= 1
+            chosen[pick] = chosen[placed]

@@ -1,0 +1,35 @@
+"""Turning logged records into the columns of tidy tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.jit import Table
+from foragesim.worlds.setup import Columns
+
+
+def pick(rows: Table, *names: str) -> Columns:
+    return {name: rows[name].copy() for name in names}
+
+
+def labelled(codes: np.ndarray, labels: Sequence[str]) -> Any:
+    """Codes as a categorical column, in which -1 is missing."""
+    return pd.Categorical.from_codes(codes, list(labels), validate=False)
+
+
+def only(values: np.ndarray, where: np.ndarray) -> Any:
+    """Whole numbers, missing except `where`."""
+    return pd.arrays.IntegerArray(values.copy(), ~where)
+
+
+def memory_columns(memories: Table, sides: Sequence[str], state: Sequence[str]) -> Columns:
+    """What a choice rule knew of each side, with the state that it keeps itself."""
+    columns = {}
+    for index, side in enumerate(sides):
+        for name in ("successes", "failures"):
+            columns[f"{side}_{name}"] = memories[name][:, index].copy()
+        for slot, name in enumerate(state):
+            columns[f"{side}_{name}"] = memories["state"][:, index, slot].copy()
+    return columns

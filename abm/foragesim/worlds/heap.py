@@ -1,0 +1,53 @@
+"""A binary heap in an array of records. Ties go by order of insertion, as in Mesa's queue."""
+
+from foragesim.jit import Table, inlined, record
+
+ENTRY = record(time=float, order=int, item=int)
+
+
+@inlined
+def _before(time: float, order: int, other_time: float, other_order: int) -> bool:
+    # `|` and `&` do not branch, and a processor cannot guess these comparisons.
+    return (time < other_time) | ((time == other_time) & (order < other_order))
+
+
+@inlined
+def _rise(heap: Table, hole: int, time: float, order: int, item: int) -> None:
+    while hole:
+        parent = heap[(hole - 1) >> 1]
+        if not _before(time, order, parent.time, parent.order):
+            break
+        heap[hole] = parent
+        hole = (hole - 1) >> 1
+    entry = heap[hole]
+    entry.time, entry.order, entry.item = time, order, item
+
+
+@inlined
+def push(heap: Table, size: int, time: float, order: int, item: int) -> int:
+    """Add an entry to a heap of `size` entries, and return the new size."""
+    _rise(heap, size, time, order, item)
+    return size + 1
+
+
+@inlined
+def replace_first(heap: Table, size: int, time: float, order: int, item: int) -> None:
+    """Drop the earliest entry and add another."""
+    hole, child = 0, 1
+    while child + 1 < size:
+        left, right = heap[child], heap[child + 1]
+        child += _before(right.time, right.order, left.time, left.order)
+        heap[hole] = heap[child]
+        hole, child = child, 2 * child + 1
+    if child < size:
+        heap[hole] = heap[child]
+        hole = child
+    _rise(heap, hole, time, order, item)
+
+
+@inlined
+def pop(heap: Table, size: int) -> int:
+    """Drop the earliest entry, and return the new size."""
+    last = heap[size - 1]
+    replace_first(heap, size - 1, last.time, last.order, last.item)
+    return size - 1

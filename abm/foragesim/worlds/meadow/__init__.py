@@ -1,0 +1,1 @@
+"""Insects in a meadow of flowers."""

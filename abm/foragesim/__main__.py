@@ -1,0 +1,5 @@
+"""`python -m foragesim` is the `foragesim` command."""
+
+from foragesim.cli import main
+
+main()

@@ -1,0 +1,46 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import foragesim
+from foragesim.errors import InputError
+
+ScenarioArgument = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A scenario file, a shipped name or a run folder.")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in forager.noise=0.1."),
+]
+Plugin = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE", help="A Python file with rules of your own."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document instead of tables.")]
+Seed = Annotated[int | None, typer.Option(help="The random seed.")]
+Jobs = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results at --out.")]
+
+
+def pairs(option: str, texts: list[str] | None) -> list[tuple[str, str]]:
+    """The two halves of each NAME=VALUE given to `option`."""
+    for text in texts or ():
+        if not text.partition("=")[0].strip() or "=" not in text:
+            raise InputError(f'{option} "{text}" must have the form NAME=VALUE.')
+    halves = (text.partition("=") for text in texts or ())
+    return [(name.strip(), value.strip()) for name, _, value in halves]
+
+
+def overrides(texts: list[str] | None) -> dict[str, Any]:
+    """What `--set` says. An empty value removes its key."""
+    from foragesim.scenario.shipped import parse_value
+
+    return {key: parse_value(value) if value else None for key, value in pairs("--set", texts)}
+
+
+def load_plugins(paths: list[Path] | None) -> None:
+    for path in paths or ():
+        foragesim.load_plugin(path)

@@ -1,0 +1,57 @@
+"""Printing: tables for people, and JSON for programs."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+
+def print_json(data: Any) -> None:
+    from foragesim.results.storage import to_json
+
+    print(to_json(data))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], right: int = 0) -> None:
+    """Print a table whose `right` columns after the first are numbers. Cells stay plain text."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for index, heading in enumerate(headings):
+        numeric = 0 < index <= right
+        justify: Any = "right" if numeric else "left"
+        table.add_column(Text(heading), justify=justify, no_wrap=numeric, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    console.width = console.width if console.is_terminal else 200  # never wrap inside a pipe
+    console.print(table)
+    print()
+
+
+def printable(text: Any) -> str:
+    """Text without the control characters that a terminal would obey."""
+    return "".join(c if c.isprintable() else " " for c in str(text))
+
+
+def rounded(value: float, error: float = math.nan) -> str:
+    """`value` to the second digit of its `error`, or else to six significant digits."""
+    if math.isnan(value):
+        return "-"
+    if not error > abs(value) * 1e-9 or not 1e-7 < error < 1e9:
+        return f"{value:.6g}"
+    return f"{value:.{max(1 - math.floor(math.log10(error)), 0)}f}"
+
+
+def print_estimates(table: Any) -> None:
+    """Print rows of `measure`, `mean`, `low` and `high`, with what each measure means."""
+    from foragesim.worlds.measures import MEASURES
+
+    rows = []
+    for row in table.itertuples():
+        mean, low, high = (rounded(x, row.high - row.low) for x in (row.mean, row.low, row.high))
+        interval = "-" if math.isnan(row.low) else f"{low} to {high}"
+        rows.append((row.measure, mean, interval, MEASURES[row.measure].meaning))
+    print_table(("measure", "mean", "95% interval", "meaning"), rows, right=2)

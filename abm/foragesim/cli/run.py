@@ -1,0 +1,70 @@
+"""foragesim run"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import foragesim
+from foragesim.cli.options import (
+    Jobs,
+    Json,
+    Overwrite,
+    Plugin,
+    ScenarioArgument,
+    Seed,
+    Set,
+    load_plugins,
+    overrides,
+)
+from foragesim.cli.output import print_estimates, print_json, printable
+
+
+def command(
+    scenario: ScenarioArgument,
+    replicates: Annotated[int | None, typer.Option(help="How many replicates to run.")] = None,
+    seed: Seed = None,
+    set: Set = None,
+    logs: Annotated[
+        str | None, typer.Option(metavar="N|all", help="How many replicates get full logs.")
+    ] = None,
+    paths: Annotated[bool, typer.Option("--paths", help="Log every sample of evidence.")] = False,
+    engine: Annotated[
+        str | None, typer.Option(metavar="mesa|compiled", help="By default Mesa for a small run.")
+    ] = None,
+    jobs: Jobs = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run folder; by default a new one in runs/.")
+    ] = None,
+    overwrite: Overwrite = False,
+    plugin: Plugin = None,
+    json: Json = False,
+) -> None:
+    """Simulate a scenario, and write its logs, summary and figure to a folder."""
+    from foragesim.results.storage import check_destination, free_path
+
+    load_plugins(plugin)
+    check_destination(out or free_path("runs", scenario), overwrite)
+    run = foragesim.run(
+        scenario,
+        replicates=replicates,
+        seed=seed,
+        logs=int(logs) if logs and logs.isdecimal() else logs,
+        paths=paths or None,
+        set=overrides(set),
+        engine=engine,
+        jobs=jobs,
+        progress=True,
+    )
+    run.save(out or free_path("runs", scenario), overwrite)
+    if json:
+        print_json(run.to_dict())
+        return
+    count = run.record["scenario"]["replicates"]
+    print(f"{printable(scenario)}: {count:,} replicates, seed {run.seed}, {run.engine} engine\n")
+    print_estimates(run.summary.reset_index())
+    for group, rows in run.groups.groupby("group", observed=True) if len(run.groups) else ():
+        print(f"Group {printable(group)}\n")
+        print_estimates(rows)
+    logged = "every replicate" if run.logged == count else f"the first {run.logged:,} (see --logs)"
+    print(f"Wrote {run.folder}, with figure.png and full logs of {logged}.")

@@ -1,0 +1,1 @@
+"""Figures. Each takes tables and returns a matplotlib figure, without touching pyplot."""

@@ -1,0 +1,127 @@
+"""The figure of a run."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from foragesim.plots.style import GREY, INK, PALETTE, SIDE_COLOURS, Plot, band, plain, styled
+
+_MOST_POINTS = 3000
+_BINS = 40
+
+
+@styled
+def plot_run(run: Any) -> Plot:
+    """How the replicates came out, beside what the foragers did in them."""
+    scenario = run.record["scenario"]
+    figure = Plot(figsize=(9.6, 3.9))
+    # Fixed margins, as a layout engine would draw everything twice.
+    margins = {"left": 0.075, "right": 0.975, "bottom": 0.13, "top": 0.82, "wspace": 0.3}
+    first, second = figure.subplots(1, 2, gridspec_kw=margins)
+    rules = {group.get("rule") for group in scenario.get("groups", {}).values()} or {None}
+    rules = ", ".join(sorted(rule or scenario["forager"]["rule"] for rule in rules))
+    title = plain(scenario["title"] or run.record["name"])
+    figure.suptitle(f"{title} ({plain(rules, 30)})", x=0.075, ha="left")
+    physarum = scenario["organism"] == "physarum"
+    if len(run.series):
+        _series(first, run.series, "right_share" if physarum else "intake_rate", scenario)
+    else:
+        (_finishes if physarum else _intake)(first, run)
+    if not len(run.moves):
+        second.set_axis_off()
+    elif physarum:
+        _discovery(second, run.moves)
+    else:
+        _diet(second, run.moves)
+    return figure
+
+
+def site_leads(moves: pd.DataFrame) -> pd.DataFrame:
+    """Right minus left blocks reached, when either arm first reached each site of a replicate."""
+    steps = pd.Series(np.where(moves["choice"] == "right", 1, -1), moves.index)
+    leads = moves[["replicate", "site"]].assign(lead=steps.groupby(moves["replicate"]).cumsum())
+    leads.loc[moves["forced"], "lead"] = 0  # both first sites are taken together
+    return leads.drop_duplicates(["replicate", "site"])
+
+
+def _finishes(axes: Any, run: Any) -> None:
+    moves, right = (run.replicates[name].to_numpy() for name in ("moves", "right_first"))
+    width = -(-(np.ptp(moves) + 1) // _BINS)
+    edges = np.arange(moves.min() - 0.5, moves.max() + width, width)
+    top = np.histogram(moves, edges)[0] / len(moves)
+    left = np.histogram(moves[right == 0], edges)[0] / len(moves)
+    for side, high, low in (("right", top, left), ("left", left, 0)):
+        label = f"{side} first: {np.sum(high - low):.1%}"
+        axes.stairs(high, edges, baseline=low, fill=True, color=SIDE_COLOURS[side], label=label)
+    axes.set(xlabel="Free moves until an arm finished", ylabel="Share of replicates")
+    axes.set(title=f"Which arm finished first, in {len(moves):,} replicates")
+    axes.set_ylim(0, top.max() * 1.3)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend(loc="upper left")
+
+
+def _discovery(axes: Any, moves: pd.DataFrame) -> None:
+    curve = site_leads(moves).groupby("site")["lead"].agg(["mean", "sem"])
+    curve = curve.iloc[:: len(curve) // _MOST_POINTS + 1]
+    margin = 1.96 * curve["sem"]
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    band(axes, curve.index, curve["mean"], curve["mean"] - margin, curve["mean"] + margin)
+    axes.set(xlabel="Site, when first reached on either arm", ylabel="Right − left blocks reached")
+    axes.set(title=f"Site discovery in {moves['replicate'].iloc[-1] + 1:,} logged (95% band)")
+
+
+def _intake(axes: Any, run: Any) -> None:
+    table = run.replicates
+    groups = table.groupby("group", observed=True) if "group" in table else [("", table)]
+    rates = table["intake_rate"].dropna()
+    pad = max(abs(rates).max() * 0.01, 1e-9) if len(rates) else 1
+    span = (rates.min() - pad, rates.max() + pad) if len(rates) else (0, 1)
+    edges = np.linspace(*span, min(_BINS, 6 + int(1.5 * len(rates) ** 0.5)))
+    for name, rows in list(groups)[: len(PALETTE)]:
+        shares = np.histogram(rows["intake_rate"].dropna(), edges)[0] / len(rows)
+        axes.stairs(shares, edges, fill=True, alpha=0.65, label=plain(name, 24) or "replicates")
+    means = run.summary["mean"]
+    axes.axvline(means["intake_rate"], color=INK, label="pooled rate")
+    if means.get("efficiency", 0) > 0:
+        best = means["intake_rate"] / means["efficiency"]
+        axes.axvline(best, color=INK, linestyle="--", label="optimal diet")
+    axes.set(xlabel="Intake rate (energy per unit of time)", ylabel="Share of replicates")
+    axes.set(title=f"Intake in {table['replicate'].iloc[-1] + 1:,} replicates")
+    axes.margins(y=0.35)
+    axes.legend(loc="upper left", ncols=3, frameon=True, edgecolor="none", framealpha=1, fontsize=8)
+
+
+def _diet(axes: Any, moves: pd.DataFrame) -> None:
+    seen = moves[moves["outcome"].cat.codes < 3].groupby("flower")
+    flowers = seen[["handling_time", "energy", "accepted"]].mean().iloc[:_MOST_POINTS]
+    size = 28 if len(flowers) < 300 else 7
+    dots = axes.scatter(*flowers.to_numpy().T[:2], size, flowers["accepted"], vmin=0, vmax=1)
+    axes.figure.colorbar(dots, ax=axes, label="Share of visits accepted", pad=0.03)
+    if "best_rate" in moves and moves["best_rate"].nunique() == 1:
+        axes.autoscale_view()
+        axes.set_autoscale_on(False)
+        axes.axline((0, 0), slope=moves["best_rate"].iloc[0], color=INK, linestyle="--")
+        axes.set_title("Flowers; the optimal diet is above the line")
+    else:
+        axes.set_title("Flowers visited in the logged replicates")
+    axes.set(xlabel="Handling time", ylabel="Energy")
+
+
+def _series(axes: Any, series: pd.DataFrame, measure: str, scenario: dict[str, Any]) -> None:
+    rows, clock = series[series["measure"] == measure], series["clock"].iloc[0]
+    groups = rows.groupby("group", observed=True) if "group" in rows else [("", rows)]
+    for name, part in list(groups)[: len(PALETTE)]:
+        middle = (part["start"] + part["end"] + (clock == "move")) / 2
+        band(axes, middle, part["mean"], part["low"], part["high"], label=plain(name, 24))
+    marks = [change[clock] for change in scenario["interventions"] if clock in change]
+    for number, at in enumerate(marks):
+        axes.axvline(at, color=GREY, linestyle=":", label=None if number else "intervention")
+    label = "Share of moves to the right" if measure == "right_share" else "Intake rate"
+    counted = "Move" if measure == "right_share" else "Encounter"
+    axes.set(xlabel="Time" if clock == "time" else counted, ylabel=label)
+    axes.locator_params(axis="x", nbins=5)
+    axes.set(title=f"{label} as it changes (95% band)")
+    if marks or "group" in rows:
+        axes.legend()

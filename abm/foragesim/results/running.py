@@ -1,0 +1,71 @@
+"""`run`: a scenario goes in, and logs and a summary come out."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from foragesim.engines.ensemble import choose_engine, simulate
+from foragesim.engines.preparing import prepare
+from foragesim.progress import progress_bar
+from foragesim.results.run import Run
+from foragesim.results.storage import check_destination
+from foragesim.results.tables import Tables
+from foragesim.scenario import Source
+from foragesim.scenario.resolving import own_rules, resolved
+from foragesim.worlds import set_up
+
+
+def run(
+    scenario: Source | Run,
+    *,
+    replicates: int | None = None,
+    seed: int | None = None,
+    logs: int | str | None = None,
+    paths: bool | None = None,
+    set: Mapping[str, Any] | None = None,
+    engine: str | None = None,
+    jobs: int | None = None,
+    agent: type | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Run:
+    """Simulate a scenario: a file, a shipped name, a run folder, a `Run` or a dictionary.
+
+    `replicates`, `seed`, `logs` and `paths` override the keys of those names, and `set` any key,
+    as in {"forager.noise": 0.1}. `engine` is "mesa" or "compiled", by default Mesa for a small
+    run; `jobs` is the compiled engine's cores, by default all. Neither changes any result.
+    `agent` is a subclass of a Mesa agent. `out` is a folder to write the results to.
+    """
+    named = {"replicates": replicates, "seed": seed, "logs": logs, "paths": paths}
+    changes = {**(set or {}), **{key: value for key, value in named.items() if value is not None}}
+    prepared = prepare(scenario.scenario if isinstance(scenario, Run) else scenario, changes)
+    if out is not None:
+        check_destination(Path(out), overwrite)
+    with progress_bar("Simulating", prepared.replicates, progress) as advance:
+        setup = set_up(prepared)
+        engine, logged = choose_engine(setup, engine, agent), setup.logged
+        ensemble = simulate(setup, engine, logged=logged, jobs=jobs, agent=agent, progress=advance)
+    data, inputs = resolved(prepared)
+    tables = Tables(setup, ensemble)
+
+    def fetch(name: str) -> pd.DataFrame:
+        return inputs[name].frame() if name in inputs else getattr(tables, name)()
+
+    result = Run(
+        {
+            "name": prepared.name,
+            "seed": prepared.seed,
+            "engine": engine,
+            "logged": logged,
+            "scenario": data,
+            "rules": own_rules(prepared),
+            "inputs": {name: table.source for name, table in inputs.items()},
+        },
+        fetch,
+    )
+    if out is not None:
+        result.save(out, overwrite)
+    return result

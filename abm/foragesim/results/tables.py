@@ -1,0 +1,100 @@
+"""The tidy tables of an ensemble."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.engines.ensemble import Ensemble
+from foragesim.worlds import MeadowSetup, Setup
+from foragesim.worlds.columns import labelled
+from foragesim.worlds.logs import Logs
+
+
+class Tables:
+    """Builds each table of a run when it is asked for, as most callers want only a few."""
+
+    def __init__(self, setup: Setup, ensemble: Ensemble) -> None:
+        self._setup, self._ensemble = setup, ensemble
+
+    def summary(self) -> pd.DataFrame:
+        measures, overall = self._setup.measures, self._ensemble.overall
+        rows = {name: overall[name].estimate(measure) for name, measure in measures.items()}
+        return pd.DataFrame(
+            [
+                {"measure": name} | {k: float(v) for k, v in row.items()}
+                for name, row in rows.items()
+            ]
+        )
+
+    def groups(self) -> pd.DataFrame:
+        return self._estimates(self._ensemble.groups, self._setup.measures, self._group(1))
+
+    def series(self) -> pd.DataFrame:
+        setup = self._setup
+        edges = {"start": setup.window_edges[:-1], "end": setup.window_edges[1:]}
+        labels = {name: np.repeat(edge, len(setup.groups)) for name, edge in edges.items()}
+        labels = self._group(setup.windows) | {"clock": setup.clock} | labels
+        table = self._estimates(self._ensemble.series, setup.series_measures, labels)
+        # A window that no replicate reached has no mean.
+        return table.dropna(subset="mean", ignore_index=True) if len(table) else table
+
+    def replicates(self) -> pd.DataFrame:
+        setup = self._setup
+        totals = {name: values.ravel() for name, values in self._ensemble.totals.items()}
+        count = len(next(iter(totals.values()))) // len(setup.groups)
+        columns = {"replicate": np.arange(count, dtype=np.int32).repeat(len(setup.groups))}
+        columns |= self._group(count)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            for name, (numerator, denominator, *_) in setup.measures.items():
+                own = totals[numerator]
+                columns[name] = own / totals[denominator] if denominator else own
+        return pd.DataFrame(columns | totals, copy=False)
+
+    def events(self) -> pd.DataFrame:
+        return self._log("events")
+
+    def moves(self) -> pd.DataFrame:
+        return self._log("moves")
+
+    def paths(self) -> pd.DataFrame:
+        return self._log("paths")
+
+    def flowers(self) -> pd.DataFrame:
+        setup = self._setup
+        return setup.flower_table() if isinstance(setup, MeadowSetup) else pd.DataFrame()
+
+    def _group(self, repeats: int) -> dict[str, Any]:
+        names = self._setup.groups
+        codes = np.arange(len(names))
+        return {} if names == [""] else {"group": labelled(np.tile(codes, repeats), names)}
+
+    def _estimates(self, moments: dict[str, Any], measures: Any, labels: Any) -> pd.DataFrame:
+        parts = [
+            pd.DataFrame(
+                {**labels, "measure": name}
+                | {key: values.ravel() for key, values in pooled.estimate(measures[name]).items()}
+            )
+            for name, pooled in moments.items()
+        ]
+        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+    @functools.cached_property
+    def _logged(self) -> dict[str, Any]:
+        parts = self._ensemble.logs
+        if len(parts) > 1:
+            # Joined as bytes: NumPy copies records field by field, several times slower.
+            parts[:] = [
+                Logs(
+                    *(
+                        np.concatenate([r.view(np.uint8) for r in rows]).view(rows[0].dtype)
+                        for rows in zip(*parts, strict=True)
+                    )
+                )
+            ]
+        return self._setup.columns(parts.pop()) if parts else {}
+
+    def _log(self, name: str) -> pd.DataFrame:
+        table = pd.DataFrame(self._logged.get(name), copy=False)
+        return table if len(table) else pd.DataFrame()

@@ -1,0 +1,17 @@
+import pytest
+
+from foragesim.decisions.rules import RULES
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    """Every test works in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def own_rules_end_with_the_test():
+    before = dict(RULES)
+    yield
+    RULES.clear()
+    RULES.update(before)

@@ -1,0 +1,58 @@
+"""What many tests share."""
+
+import contextlib
+import io
+import json
+import math
+import sys
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import pandas as pd
+
+from foragesim.cli import main
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+FLOWERS = str(REFERENCE / "flowers_100.csv")
+
+
+def reference(name):
+    """A table of values from an independent implementation."""
+    return pd.read_csv(REFERENCE / f"{name}.csv")
+
+
+def assert_within_4_se(estimate, truth, se):
+    assert abs(estimate - truth) <= 4 * se + 1e-8 * max(abs(truth), 1), (estimate, truth, se)
+
+
+def binomial_se(p, n):
+    return math.sqrt(max(p * (1 - p), 0) / n)
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+def cli(*arguments):
+    """Run the command line in this process."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    with (
+        mock.patch.object(sys, "argv", ["foragesim", *map(str, arguments)]),
+        mock.patch("foragesim.cli.gc"),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as stop:
+            status = stop.code or 0
+    return Outcome(status, out.getvalue(), err.getvalue())

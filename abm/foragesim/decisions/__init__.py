@@ -1,4 +1,4 @@
 """Decision modules: the rules, how they are declared, and how compiled code calls them."""
 
 # Importing the built-in rules registers them.
-from foragesim.decisions import heuristics, mechanisms  # noqa: F401
+from foragesim.decisions import heuristics, mechanisms, rivals  # noqa: F401

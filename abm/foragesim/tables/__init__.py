@@ -1,5 +1,6 @@
 """The one reader for users' tables: flower tables, move logs and study designs."""
 
-from foragesim.tables.sheet import Sheet, read_table
+from foragesim.tables.files import read_table
+from foragesim.tables.sheet import Sheet
 
 __all__ = ["Sheet", "read_table"]

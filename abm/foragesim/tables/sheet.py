@@ -1,51 +1,126 @@
-"""A user's table, with the means to find its columns and to read them as numbers."""
+"""A user's table, with the means to find its columns and to read them as numbers or labels."""
 
-from dataclasses import dataclass
-from pathlib import Path
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from foragesim.errors import InputError, suggest
+from foragesim.tables.numbers import Unreadable, is_missing, parse
+
+
+def name_key(name: object) -> str:
+    """A column's name without its letter case and spacing: "Handling time" is handling_time."""
+    return re.sub(r"[\s_.\ufeff-]+", "", str(name)).casefold()
+
+
+class Labels(NamedTuple):
+    """A column as its distinct values, and for each row the position of its own."""
+
+    codes: np.ndarray
+    values: pa.Array
+
+    def missing(self) -> np.ndarray:
+        return is_missing(self.values)[self.codes]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The cells of a table, indexed by their row numbers in the file."""
+    """The cells of a table. Those of a text file stay text until they are asked for."""
 
     source: str
-    cells: pd.DataFrame
+    header: list[str]
+    """The name of every column, kept or not."""
+    table: pa.Table
+    rows: np.ndarray
+    """The number that a spreadsheet shows beside each row."""
+    form: str
+    """How the file is laid out, in words."""
+    marks: str = ""
+    """The decimal marks that the first rows show."""
+    point_is_usual: bool = True
+    blank_rows: int = 0
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """The cells as they were read, indexed by row number."""
+        return self.table.to_pandas().set_axis(self.rows)
 
     def find(self, name: str) -> str | None:
         """The column called `name`, whatever its letter case and spacing."""
-        return next((c for c in self.cells if c.strip().lower() == name.strip().lower()), None)
+        alike = [column for column in self.header if name_key(column) == name_key(name)]
+        found = [column for column in alike if column == name] or alike
+        if len(found) > 1:
+            raise InputError(f'{self.source} has {len(found)} columns called "{name}". Rename one.')
+        return found[0] if found else None
 
     def require(self, name: str) -> str:
         """The column called `name`, or an error that lists the others."""
         if (column := self.find(name)) is None:
-            raise InputError(f'{self.source} has no column "{name}". {suggest(name, self.cells)}')
+            raise InputError(f'{self.source} has no column "{name}". {suggest(name, self.header)}')
         return column
 
     def place(self, position: int) -> str:
         """Where a row is, for an error message."""
-        return f"{self.source}, row {self.cells.index[position]}"
+        return f"{self.source}, row {self.rows[position]}"
+
+    def only(self, keep: np.ndarray) -> "Sheet":
+        """The rows for which `keep` is true."""
+        if keep.all():
+            return self
+        return replace(self, table=self.table.filter(keep), rows=self.rows[keep])
+
+    def labels(self, column: str) -> Labels:
+        """A column as text without stray spaces, with "" for empty cells."""
+        cells = self.table[column]
+        if pa.types.is_floating(cells.type):
+            cells = pc.if_else(pc.is_nan(cells), None, cells)
+        try:
+            coded = pc.dictionary_encode(cells).combine_chunks()
+            values = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.string()))
+        except pa.ArrowException:
+            raise InputError(
+                f'{self.source}: column "{column}" holds {cells.type}. Use numbers or text.'
+            ) from None
+        values = pa.concat_arrays([values.fill_null(""), pa.array([""])])
+        codes = coded.indices.cast(pa.int32()).fill_null(len(values) - 1).to_numpy()
+        used = np.zeros(len(values), bool)
+        used[codes] = True
+        if not used[: codes.max(initial=0)].all():
+            codes = (used.cumsum(dtype=np.int32) - 1)[codes]
+        return Labels(codes, values.filter(used))
 
     def numbers(self, column: str) -> np.ndarray:
         """A column as floats, with NaN for missing values."""
-        return self.cells[column].to_numpy(float)
+        kind = self.table[column].type
+        if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+            numbers = self.table[column].cast(pa.float64(), safe=False).to_numpy()
+        else:
+            codes, values = self.labels(column)
+            try:
+                numbers = parse(values, self.marks, self.point_is_usual)[codes]
+            except Unreadable as error:
+                raise self.fault(column, error.bad[codes], error.cause) from None
+        if np.isinf(numbers).any():
+            raise self.fault(column, np.isinf(numbers), "is not finite. Correct it.")
+        return numbers
 
     def text(self, column: str) -> np.ndarray:
         """A column as strings, with "" for missing values."""
-        return self.cells[column].fillna("").astype(str).str.strip().to_numpy(object)
+        codes, values = self.labels(column)
+        words = values.to_numpy(zero_copy_only=False)
+        return np.where(np.isin(words, ["NA", "NaN", "#N/A"]), "", words)[codes]
 
-
-def read_table(source: str | Path | pd.DataFrame) -> Sheet:
-    """Read a table from a file or a DataFrame."""
-    if isinstance(source, pd.DataFrame):
-        return Sheet("the DataFrame", source)
-    if not Path(source).is_file():
-        raise InputError(f"{source}: no such file. Check the path.")
-    if Path(source).suffix == ".parquet":
-        return Sheet(str(source), pd.read_parquet(source))
-    cells = pd.read_csv(source, float_precision="round_trip")
-    return Sheet(str(source), cells.set_axis(cells.index + 2))
+    def fault(self, column: str, bad: np.ndarray, cause: str) -> InputError:
+        """The error for the first cell of `column` that is `bad`."""
+        first = int(bad.argmax())
+        cell = self.table[column][first].as_py()
+        shown = "".join(c if c.isprintable() else " " for c in str("" if cell is None else cell))
+        return InputError(f'{self.place(first)}: {column} "{shown.strip()[:40]}" {cause}')

@@ -1,0 +1,201 @@
+"""From a text file, a workbook, a Parquet file or a DataFrame to a `Sheet`."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from foragesim.errors import InputError, notice
+from foragesim.tables.delimited import DELIMITERS, read_body, sniff
+from foragesim.tables.layout import HEAD_ROWS, Layout, Rows, extent, find_layout
+from foragesim.tables.numbers import EITHER_WAY, marks_shown
+from foragesim.tables.sheet import Sheet, name_key
+
+MAX_BYTES = 2 * 10**9
+MAX_WORKBOOK_BYTES = 5 * 10**8  # once unpacked
+MAX_ROWS = 50_000_000
+
+Names = Sequence[str] | None
+
+
+def read_table(
+    source: str | Path | pd.DataFrame, names: Names = None, wanted: Collection[str] = ()
+) -> Sheet:
+    """Read a table from a file or a DataFrame, without its title and blank rows.
+
+    `names` names the columns of a file that has no header. If some columns are `wanted`, no
+    others are kept, which saves memory.
+    """
+    keys = {name_key(name) for name in wanted}
+    if isinstance(source, pd.DataFrame):
+        return _without_blanks(_from_frame(source, names, keys))
+    path = Path(source)
+    if not path.is_file():
+        cause = "is a folder, not a table" if path.is_dir() else "no such file"
+        raise InputError(f"{source}: {cause}. Check the path.")
+    _limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+    with path.open("rb") as file:
+        read = {b"PAR1": _from_parquet, b"PK\3\4": _from_workbook}.get(file.read(4), _from_text)
+    return _without_blanks(read(path, names, keys))
+
+
+def _from_text(path: Path, names: Names, keys: set[str]) -> Sheet:
+    dialect = sniff(path, keys, names)
+    header = _header(path, dialect.layout, names)
+    kept = _kept(header, keys)
+    table, rows = read_body(path, dialect, len(header), kept)
+    _limit(path, len(rows), MAX_ROWS, "rows")
+    encoding = dialect.encoding.replace("_", "-").upper()
+    form = f"{encoding} text with {DELIMITERS[dialect.delimiter]}, {_top(dialect.layout, names)}"
+    table = table.rename_columns([header[i] for i in kept])
+    marks = _marks(dialect.head, dialect.layout)
+    return Sheet(str(path), header, table, rows, form, marks, dialect.delimiter == ",")
+
+
+def _from_workbook(path: Path, names: Names, keys: set[str]) -> Sheet:
+    pages = _pages(path)
+    layouts = {title: find_layout(p[:HEAD_ROWS], keys, bool(names)) for title, p in pages.items()}
+
+    def merit(title: str) -> tuple[int, bool]:
+        header = layouts[title].header or ()
+        return sum(name_key(name) in keys for name in header), layouts[title].numbers > 0
+
+    title = max(pages, key=merit)
+    cells, layout = pages[title], layouts[title]
+    for other in pages:
+        if other != title and layout.header and layouts[other].header == layout.header:
+            raise InputError(
+                f'{path}: sheets "{title}" and "{other}" have the same columns, and only one can '
+                "be read. Put their rows on one sheet, or save each as a file."
+            )
+    if sum(layout.numbers > 0 for layout in layouts.values()) > 1:
+        notice(f'{path} has several sheets. Only "{title}" is read.')
+    header, body = _header(path, layout, names), cells[layout.start :]
+    kept = _kept(header, keys)
+    columns = [pa.array([r[i] if i < len(r) else "" for r in body], pa.string()) for i in kept]
+    table = pa.table(columns, [header[i] for i in kept])
+    rows = np.arange(len(body)) + layout.start + 1
+    form = f'sheet "{title}" of a workbook, {_top(layout, names)}'
+    return Sheet(str(path), header, table, rows, form, point_is_usual=False)
+
+
+def _pages(path: Path) -> dict[str, Rows]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        _limit(path, size, MAX_WORKBOOK_BYTES, "bytes when unpacked")
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            pages: dict[str, Rows] = {}
+            for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                page.reset_dimensions()  # some programs record a wrong size
+                pages[page.title] = [list(map(_as_text, row)) for row in page.values]
+        return pages or {"": []}
+    except InputError:
+        raise
+    except Exception:  # a damaged workbook can fail in any of several parsers
+        raise InputError(f"{path} is not a readable workbook. Save it as xlsx or CSV.") from None
+
+
+def _as_text(cell: Any) -> str:
+    """A cell as text. A true number must not look as if it had a thousands mark."""
+    text = "" if cell is None else str(cell).strip()
+    return f"{text}0" if isinstance(cell, float) and re.fullmatch(EITHER_WAY, text) else text
+
+
+def _from_parquet(path: Path, names: Names, keys: set[str]) -> Sheet:
+    try:
+        with pq.ParquetFile(path) as file:
+            _limit(path, file.metadata.num_rows, MAX_ROWS, "rows")
+            stored = file.schema_arrow.names
+        header = _header(path, Layout(stored, 0, len(stored), 0), names)
+        kept = _kept(header, keys)
+        with pq.ParquetFile(path, read_dictionary=_text_columns(path)) as file:
+            table = file.read([stored[i] for i in kept]).rename_columns([header[i] for i in kept])
+    except (OSError, pa.ArrowException):
+        raise InputError(f"{path} is not a readable Parquet file. Write it again.") from None
+    return Sheet(str(path), header, table, np.arange(1, len(table) + 1, dtype=np.int32), "Parquet")
+
+
+def _text_columns(path: Path) -> list[str]:
+    texts = pa.string(), pa.large_string()
+    return [field.name for field in pq.read_schema(path) if field.type in texts]
+
+
+def _from_frame(frame: pd.DataFrame, names: Names, keys: set[str]) -> Sheet:
+    source = "the DataFrame"
+    if any(name is not None and name not in frame for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    header = _header(source, Layout(list(map(str, frame)), 0, frame.shape[1], 0), names)
+    kept = _kept(header, keys)
+    table = pa.table([_as_arrow(frame.iloc[:, i]) for i in kept], [header[i] for i in kept])
+    return Sheet(source, header, table, np.arange(len(frame), dtype=np.int32), "a DataFrame")
+
+
+def _as_arrow(column: pd.Series) -> Any:
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError):  # cells of several types
+        return pa.array(column.astype(object).where(column.notna(), None).map(_as_text).tolist())
+
+
+def _header(source: Path | str, layout: Layout, names: Names) -> list[str]:
+    if not layout.width:
+        raise InputError(f"{source} is empty. Check that it is the right file.")
+    if names and len(names) < layout.width:
+        raise InputError(
+            f"{source} has {layout.width} columns, but {len(names)} names were given. Name each."
+        )
+    if not (header := names or layout.header):
+        raise InputError(
+            f"{source}, row {layout.start + 1}: data begin, but no header names the columns. "
+            "Add one, or for a move log give --names."
+        )
+    return [" ".join(name.split()) for name in header]
+
+
+def _kept(header: list[str], keys: set[str]) -> list[int]:
+    """The columns to keep: at least one, so that the rows can be counted."""
+    return [i for i, name in enumerate(header) if not keys or name_key(name) in keys] or [0]
+
+
+def _top(layout: Layout, names: Names) -> str:
+    return f"data from row {layout.start + 1}" if names else f"header in row {layout.start}"
+
+
+def _marks(head: Rows, layout: Layout) -> str:
+    return marks_shown({cell for row in head[layout.start :] for cell in row[: extent(row)]})
+
+
+def _limit(path: Path, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"{path} has {size:,} {unit}, and the limit is {limit:,}. Split it.")
+
+
+def _without_blanks(sheet: Sheet) -> Sheet:
+    blank = np.ones(len(sheet), bool)
+    for column in sheet.table.columns:
+        if not blank.any():
+            return sheet
+        blank &= np.concatenate([blank[:0], *map(_is_empty, column.chunks)])
+    return replace(sheet.only(~blank), blank_rows=int(blank.sum()))
+
+
+def _is_empty(cells: pa.Array) -> np.ndarray:
+    if pa.types.is_dictionary(cells.type):
+        empty = pa.array(_is_empty(cells.dictionary)).take(cells.indices)
+    elif cells.type in (pa.string(), pa.large_string()):
+        empty = pc.equal(pc.utf8_trim_whitespace(cells), "")
+    else:
+        empty = pc.is_null(cells, nan_is_null=True)
+    return empty.fill_null(True).to_numpy(zero_copy_only=False)

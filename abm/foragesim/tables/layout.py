@@ -1,0 +1,67 @@
+"""Finding the header in a table's first rows, under any title."""
+
+import statistics
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from foragesim.tables.numbers import MISSING, is_number
+from foragesim.tables.sheet import name_key
+
+HEAD_ROWS = 80
+"""How many rows are looked at."""
+
+Rows = Sequence[Sequence[str]]
+
+
+class Layout(NamedTuple):
+    """Where a table begins. `header` is None if no row looks like one."""
+
+    header: list[str] | None
+    start: int
+    """How many rows lie above the data."""
+    width: int
+    numbers: int
+    """How many cells of the data read as numbers, which tells a good split from a bad one."""
+
+
+def extent(row: Sequence[str]) -> int:
+    """The length of a row without the empty cells at its end."""
+    return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
+
+
+def is_remark(row: Sequence[str]) -> bool:
+    """Whether a row is blank, or a comment."""
+    return not extent(row) or (row[0].startswith("#") and extent(row) == 1 and row[0] != "#N/A")
+
+
+def find_layout(rows: Rows, wanted: Collection[str], named: bool) -> Layout:
+    """The header is the row with the most `wanted` names, or else the first with most words.
+
+    If the columns are `named` by the user, only a row of words above numbers is a header.
+    """
+    filled = [i for i, row in enumerate(rows) if extent(row)]
+    if not filled:
+        return Layout(None, 0, 0, 0)
+    numbers = {i: sum(map(is_number, rows[i])) for i in filled}
+    words = {i: sum(c.lower() not in MISSING for c in rows[i]) - numbers[i] for i in filled}
+    known = {i: sum(name_key(c) in wanted for c in rows[i]) for i in filled if words[i]}
+    body = filled[len(filled) // 2 :]
+    width = statistics.median_high(extent(rows[i]) for i in body)
+    usual = statistics.median_high(numbers[i] for i in body)
+
+    def merit(i: int) -> tuple[int, bool, int, bool]:
+        spans = 2 * extent(rows[i]) > width and not rows[i][0].startswith("# ")
+        return known.get(i, 0), spans, words[i], i + 1 in numbers
+
+    best = max(filled, key=merit)
+    first = next(i for i in filled if extent(rows[i]) >= width and (numbers[i] or not usual))
+    if named:
+        is_header = best < first and words[best] >= width and not numbers[best]
+    else:
+        above = best <= first or not numbers[best]
+        is_header = bool(known.get(best)) or (above and numbers[best] < max(usual, 1))
+    if not is_header:
+        full = (i for i in filled if len(rows[i]) >= width and (numbers[i] or words[i] > 1))
+        return Layout(None, min(first, next(full, first)), width, sum(numbers.values()))
+    header = list(rows[best][: extent(rows[best])])
+    return Layout(header, best + 1, len(header), sum(numbers[i] for i in filled if i > best))

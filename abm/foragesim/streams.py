@@ -65,14 +65,15 @@ def _layer_edges() -> np.ndarray:
 
 
 _EDGES = _layer_edges()
+_WIDTHS = _EDGES * 2.0**-22
 
 
 @inlined
-def _candidate(bits: Any) -> tuple[int, float]:
+def _candidate(bits: Any) -> tuple[Any, float]:
     """A layer from the low 10 of 32 bits, and a signed point across it from the other 22."""
     layer = np.int64(bits & np.uint64(_LAYERS - 1))
-    across = np.int64(np.int32(bits) >> 10) + 0.5
-    return layer, across * 2.0**-21 * _EDGES[layer]  # type: ignore[return-value]
+    across = np.int64(np.int32(bits) >> 9) | 1  # odd, so that the two signs are alike
+    return layer, across * _WIDTHS[layer]
 
 
 @compiled
@@ -95,13 +96,12 @@ def _normal_at_edge(layer: int, x: float, key: Any) -> float:
 
 
 @inlined
-def _normal(bits: Any) -> float:
-    layer, x = _candidate(bits)
-    return x if abs(x) < _EDGES[layer + 1] else _normal_at_edge(layer, x, bits)
-
-
-@inlined
 def normal_pair(key: Any, n: int) -> tuple[float, float]:
     """Draw `n` of the stream `key`, as two independent standard normals."""
     bits = branch(key, n)
-    return _normal(bits), _normal((bits >> np.uint64(32)) | (bits << np.uint64(32)))
+    swapped = (bits >> np.uint64(32)) | (bits << np.uint64(32))
+    x_layer, x = _candidate(bits)
+    y_layer, y = _candidate(swapped)
+    if (abs(x) < _EDGES[x_layer + 1]) & (abs(y) < _EDGES[y_layer + 1]):
+        return x, y
+    return _normal_at_edge(x_layer, x, bits), _normal_at_edge(y_layer, y, swapped)

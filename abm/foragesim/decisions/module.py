@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from foragesim.decisions.rules import ACCEPT, MAX_PARAMETERS, MAX_STATE, REJECT, WAIT
-from foragesim.jit import Record, inlined, record
+from foragesim.jit import Record, compiled, inlined, record
 from foragesim.jit.native import call_address
 from foragesim.streams import normal_pair
 
@@ -118,7 +118,7 @@ def sample(signal: Any, key: Any, n: int) -> tuple[float, float]:
     )
 
 
-@inlined
+@compiled  # on its own, this loop keeps its numbers in registers
 def deliberate(module: Record, signal: Any, key: Any, cap: int) -> tuple[int, int, float, float]:
     """Sample until the rule decides: (verdict, samples, benefit, cost), with WAIT at the cap."""
     benefit = cost = 0.0

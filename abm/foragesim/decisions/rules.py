@@ -19,8 +19,10 @@ ACCEPT, REJECT, WAIT = 2, 3, 4
 
 Evidence = Literal["sampled", "exact", "optimal", "none"]
 
-FORAGER_KEYS = frozenset(
-    ["rule", "strategy", "objective", "count", "noise", "prior", "memory", "sensory_noise", "noise_model", "energy_noise", "handling_noise", "sample_time", "max_samples", "knowledge", "learning_rate"]
+FORAGER_KEYS = (
+    {"rule", "strategy", "objective", "count", "noise", "prior", "memory", "max_samples"}
+    | {"sensory_noise", "noise_model", "energy_noise", "handling_noise", "sample_time"}
+    | {"knowledge", "learning_rate"}
 )
 """Keys of a scenario's [forager] table, which a rule's parameters share it with."""
 

@@ -23,7 +23,10 @@ from foragesim.worlds.meadow import steps as meadow_steps
 
 
 class ForagingModel(EventModel):
-    """One replicate of a scenario, with `agent` as the class of its foragers."""
+    """One replicate of a scenario, with `agent` as the class of its foragers.
+
+    `after` is a finished model of the same scenario, whose space this one may take over.
+    """
 
     organism: str
     default_agent: type
@@ -35,6 +38,7 @@ class ForagingModel(EventModel):
         replicate: int = 0,
         agent: type | None = None,
         logging: bool = True,
+        after: "ForagingModel | None" = None,
     ) -> None:
         self.setup: Any = scenario if isinstance(scenario, Setup) else set_up(prepare(scenario))
         agent = agent or self.default_agent
@@ -48,13 +52,13 @@ class ForagingModel(EventModel):
         self._budget = 0
         self._step = self.kernel.entry(self.world, BEGIN, 0, 0.0)
         self.take(BEGIN, 0)
-        self.foragers = self.populate(agent)
+        self.foragers = self.populate(agent, after)
         self._active = len(self.foragers)
         self.ended_at = math.nan
         for forager in self.foragers:
             self.schedule(forager.search, 0.0)
 
-    def populate(self, agent: type) -> list[Any]:
+    def populate(self, agent: type, after: Any) -> list[Any]:
         """Build the space, and put the foragers in it."""
         raise NotImplementedError
 
@@ -105,11 +109,15 @@ class ArenaModel(ForagingModel):
 
     organism, default_agent, kernel = "physarum", PhysarumAgent, arena_steps.step
 
-    def populate(self, agent: type) -> list[Any]:
-        left, right = self.world.layouts["length"].tolist()
-        self.grid = OrthogonalVonNeumannGrid((left + 1 + right,), random=self.random)
-        cells = list(self.grid)
-        self._arms = cells[left::-1], cells[left:]
+    def populate(self, agent: type, after: Any) -> list[Any]:
+        if after:  # building a grid takes half as long as a whole replicate
+            after.foragers[0].remove()
+            self.grid, self._arms = after.grid, after._arms
+        else:
+            left, right = self.world.layouts["length"].tolist()
+            self.grid = OrthogonalVonNeumannGrid((left + 1 + right,), random=self.random)
+            cells = list(self.grid)
+            self._arms = cells[left::-1], cells[left:]
         return [agent(self)]
 
     def block(self, arm: int, site: int) -> Any:
@@ -122,7 +130,7 @@ class MeadowModel(ForagingModel):
 
     organism, default_agent, kernel = "insect", InsectAgent, meadow_steps.step
 
-    def populate(self, agent: type) -> list[Any]:
+    def populate(self, agent: type, after: Any) -> list[Any]:
         side, flowers, insects = self.setup.landscape.side, self.world.flowers, self.world.insects
         self.points = np.column_stack([flowers["x"], flowers["y"]])
         self.space = ContinuousSpace([[0, side]] * 2, random=self.random, n_agents=len(insects))
@@ -133,6 +141,9 @@ def advance(
     setup: Setup, first: int, count: int, logged: int, agent: type | None = None
 ) -> Iterator[tuple[Any, int]]:
     """Run replicates, yielding the finished world of each."""
-    model = ArenaModel if setup.scenario.organism == "physarum" else MeadowModel
+    kind = ArenaModel if setup.scenario.organism == "physarum" else MeadowModel
+    model = None
     for replicate in range(first, first + count):
-        yield model(setup, replicate, agent, logging=replicate < logged).run().world, 1
+        # A user's agent may have changed the space, so it always gets a new one.
+        model = kind(setup, replicate, agent, replicate < logged, None if agent else model).run()
+        yield model.world, 1

@@ -89,7 +89,7 @@ class InsectScenario(BaseScenario):
     duration: Positive | None = None
     meadow: Meadow = Field(default_factory=Meadow)
     forager: InsectForager = Field(default_factory=InsectForager)
-    groups: Annotated[dict[str, InsectForager], Field(max_length=1000)] = {}
+    groups: Annotated[dict[str, InsectForager], Field(max_length=1000, default_factory=dict)]
     interventions: Sequence[InsectIntervention] = ()
 
     @property

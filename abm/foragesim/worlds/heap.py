@@ -1,5 +1,7 @@
 """A binary heap in an array of records. Ties go by order of insertion, as in Mesa's queue."""
 
+import numpy as np
+
 from foragesim.jit import Table, inlined, record
 
 ENTRY = record(time=float, order=int, item=int)
@@ -12,7 +14,9 @@ def _before(time: float, order: int, other_time: float, other_order: int) -> boo
 
 
 @inlined
-def _rise(heap: Table, hole: int, time: float, order: int, item: int) -> None:
+def push(heap: Table, size: int, time: float, order: int, item: int) -> int:
+    """Add an entry to a heap of `size` entries, and return the new size."""
+    hole = size
     while hole:
         parent = heap[(hole - 1) >> 1]
         if not _before(time, order, parent.time, parent.order):
@@ -21,28 +25,25 @@ def _rise(heap: Table, hole: int, time: float, order: int, item: int) -> None:
         hole = (hole - 1) >> 1
     entry = heap[hole]
     entry.time, entry.order, entry.item = time, order, item
-
-
-@inlined
-def push(heap: Table, size: int, time: float, order: int, item: int) -> int:
-    """Add an entry to a heap of `size` entries, and return the new size."""
-    _rise(heap, size, time, order, item)
     return size + 1
 
 
 @inlined
 def replace_first(heap: Table, size: int, time: float, order: int, item: int) -> None:
     """Drop the earliest entry and add another."""
-    hole, child = 0, 1
-    while child + 1 < size:
-        left, right = heap[child], heap[child + 1]
-        child += _before(right.time, right.order, left.time, left.order)
+    # Unsigned indices spare numba's test for negative ones, on the loop's critical path.
+    one = np.uint64(1)
+    hole, child = np.uint64(0), one
+    while child < np.uint64(size):
+        if child + one < np.uint64(size):
+            left, right = heap[child], heap[child + one]
+            child += np.uint64(_before(right.time, right.order, left.time, left.order))
+        if _before(time, order, heap[child].time, heap[child].order):
+            break
         heap[hole] = heap[child]
-        hole, child = child, 2 * child + 1
-    if child < size:
-        heap[hole] = heap[child]
-        hole = child
-    _rise(heap, hole, time, order, item)
+        hole, child = child, child + child + one
+    entry = heap[hole]
+    entry.time, entry.order, entry.item = time, order, item
 
 
 @inlined

@@ -63,20 +63,25 @@ def written(world: Any) -> Logs:
     return Logs(*(rows[:count] for rows, count in zip(logs, counts, strict=True)))
 
 
-def make_room(world: Any, max_samples: int, interventions: int) -> tuple[Any, int]:
-    """The world with enough room in its buffers, and how many steps or moves it may now take."""
+def make_room(world: Any, moves: float, max_samples: int, interventions: int) -> tuple[Any, int]:
+    """The world with enough room in its buffers, and how many steps or moves it may now take.
+
+    `moves` is a guess at the length of a replicate. Room that is never used costs no memory.
+    """
     status = world.status[0]
     patience = max(2**25 // (max_samples + 28), 1)  # returns to Python often enough for Ctrl-C
     if status["replicate"] >= status["logged"]:
         return world, patience
     per_step = 3 + interventions, 1, 1, max_samples if status["with_paths"] else 0
+    moves = min(moves * (min(status["logged"], status["stop"]) - status["first"]), 2**21)
+    guesses = (int(rows * moves) for rows in (3, 1, 1, 1))
     grown, budget = [], patience
-    for rows, used, need in zip(world.logs, written(world), per_step, strict=True):
+    for rows, used, need, guess in zip(world.logs, written(world), per_step, guesses, strict=True):
         if len(used) > MAX_ROWS:
             raise InputError(f"the logs passed the limit of {MAX_ROWS:,} rows. Lower logs.")
         least = len(used) + max(min(need * 256, 2**16), need)
         if need and len(rows) < least:
-            rows = np.empty(max(least, 2 * len(rows)), rows.dtype)
+            rows = np.empty(max(least + guess, 2 * len(rows)), rows.dtype)
             rows.view(np.uint8)[: used.nbytes] = used.view(np.uint8)
         if need:
             budget = min(budget, (len(rows) - len(used)) // need)

@@ -81,7 +81,7 @@ class Setup(ABC):
         if world.modules["fault"]["found"].any():
             for rule, module in zip(self.rules, world.modules, strict=True):
                 check(rule, module)
-        return make_room(world, self.max_samples, len(self.scenario.interventions))
+        return make_room(world, self.moves, self.max_samples, len(self.scenario.interventions))
 
     def status(self, first: int, count: int, logged: int) -> Table:
         return single(

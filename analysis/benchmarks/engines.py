@@ -1,0 +1,180 @@
+"""The two engines against hand-written Mesa, ssm-simulators and SimPy."""
+
+import gc
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+
+import foragesim
+from benchmarks.baselines import EventArena, EventMeadow, SteppedArena
+from benchmarks.timing import Result, best_time
+
+ARENA = "physarum/8e-vs-16e"
+WALK = {"rule": "drw", "accept": 4.33, "reject": 8.27}
+MEADOW = {"organism": "insect", "seed": 1, "encounters": 1000, "forager": WALK}
+# A child's peak memory starts from its parent's, so a small parent stands in between.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "foragesim", *sys.argv[1:]], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def rate(work: Callable[[], float], repeats: int = 3) -> float:
+    """Things per second, for work that returns how many it did."""
+    gc.collect()
+    count = work()
+    return count / best_time(work, repeats)
+
+
+def compare(work: str, ours: float, peer: str, theirs: float, target: float) -> Result:
+    shown = [f"{value / 1e6:.3g}M/s" for value in (ours, theirs)]
+    return Result(work, shown[0], f"{peer}: {shown[1]}", ours / theirs, target)
+
+
+def simulated(scenario: object, unit: str, **options: object) -> Callable[[], float]:
+    options = {"seed": 1, "jobs": 1, "logs": 0, "engine": "compiled"} | options
+
+    def work() -> float:
+        run = foragesim.run(scenario, **options)
+        logs = len(run.events) + len(run.moves)
+        assert bool(logs) == bool(options["logs"])
+        return run.replicates[unit].sum()
+
+    return work
+
+
+def stepped_arenas() -> float:
+    moves = 0
+    for seed in range(300):
+        model = SteppedArena(rng=seed)
+        model.run_model()
+        moves += model.front.moves
+    return moves
+
+
+def logged_moves(models: Iterator) -> float:
+    moves = 0
+    for model in models:
+        model.run_events()
+        model.release()
+        moves += len(model.datacollector.tables["moves"]["move"])
+    return moves
+
+
+def event_meadows() -> Callable[[], float]:
+    table = foragesim.run(MEADOW, replicates=1).flowers
+    flowers = table[["energy", "handling_time", "x", "y"]].to_numpy().tolist()
+    settings = flowers, 1000, 100, WALK["accept"], WALK["reject"]
+    return lambda: logged_moves(EventMeadow(seed, *settings) for seed in range(20))
+
+
+def against_mesa() -> Iterator[Result]:
+    ours = rate(simulated(ARENA, "moves", replicates=1_000_000))
+    yield compare("Physarum moves, compiled", ours, "stepped Mesa", rate(stepped_arenas), 300)
+    theirs = rate(lambda: logged_moves(map(EventArena, range(300))))
+    ours = rate(simulated(ARENA, "moves", replicates=300, engine="mesa", logs="all"))
+    yield compare("Physarum moves, Mesa engine with logs", ours, "event Mesa", theirs, 1)
+    ours = rate(simulated(ARENA, "moves", replicates=20_000, logs="all"))
+    yield compare("Physarum moves, compiled with logs", ours, "event Mesa", theirs, None)
+    theirs = rate(event_meadows())
+    ours = rate(simulated(MEADOW, "encounters", replicates=4000))
+    yield compare("Insect encounters, compiled", ours, "event Mesa", theirs, 100)
+    ours = rate(simulated(MEADOW, "encounters", replicates=20, engine="mesa", logs="all"))
+    yield compare("Insect encounters, Mesa engine with logs", ours, "event Mesa", theirs, 1)
+    ours = rate(simulated(MEADOW, "encounters", replicates=1000, logs="all"))
+    yield compare("Insect encounters, compiled with logs", ours, "event Mesa", theirs, None)
+
+
+def against_ssm() -> Iterator[Result]:
+    from ssms.basic_simulators.simulator import simulator
+
+    # One flower that is just like the next: no drift, and a step with a standard deviation of 1.
+    meadow = {"flowers": 1, "energy": 1, "handling_time": 1, "search_time": 0, "search_cost": 0}
+    senses = {"energy_noise": 0.5**0.5, "handling_noise": 0.5**0.5, "max_samples": 1000}
+    for bound in (2.6, 3.9, 4.85):
+        forager = {"rule": "drw", "accept": bound, "reject": bound, **senses}
+        scenario = MEADOW | {"meadow": meadow, "forager": forager}
+        theta = {"v": 0.0, "a": bound / 10, "z": 0.5, "t": 0.0}
+
+        def trials(theta: dict = theta) -> dict:
+            options = {"delta_t": 0.01, "max_t": 10, "smooth_unif": False, "random_state": 1}
+            return simulator(theta, "ddm", n_samples=500_000, **options)
+
+        samples = foragesim.run(scenario).summary["mean"]["samples"]
+        peer = f"ssm-simulators, {trials()['rts'].mean() / 0.01:.0f} steps"
+        ours = rate(simulated(scenario, "encounters", replicates=4000))
+        theirs = rate(lambda: len(trials()["rts"]))
+        yield compare(f"Walks of {samples:.0f} samples", ours, peer, theirs, 4)
+
+
+def bare_simpy() -> float:
+    import simpy
+
+    def forager(env: simpy.Environment) -> Iterator:
+        for _ in range(100):
+            yield env.timeout(random.expovariate(0.01))
+            yield env.timeout(2.0)
+            yield env.timeout(100.0)
+
+    env = simpy.Environment()
+    for _ in range(1000):
+        env.process(forager(env))
+    env.run()
+    return 3 * 100 * 1000
+
+
+def crowd(insects: int, flowers: int) -> Callable[[], float]:
+    def work() -> float:
+        changes = {"forager.count": insects, "meadow.flowers": flowers, "forager.accept": 5.5}
+        changes["encounters"] = 3_000_000 // insects
+        totals = foragesim.run(MEADOW, set=changes, replicates=1, logs=0, jobs=1).replicates.sum()
+        assert 19 < totals["samples"] < 26
+        return 2 * totals["encounters"] + totals["acceptances"]
+
+    return work
+
+
+def against_simpy() -> Iterator[Result]:
+    ours, theirs = rate(crowd(1000, 100_000)), rate(bare_simpy)
+    yield compare("Events of 1,000 insects on 100,000 flowers", ours, "bare SimPy", theirs, 5)
+    more = rate(crowd(10_000, 1_000_000), 1)
+    yield compare("Events of ten times the insects and flowers", more, "as above", ours, None)
+
+
+def two_cores() -> Iterator[Result]:
+    for name, scenario, unit, replicates in (
+        ("Physarum moves", ARENA, "moves", 2_000_000),
+        ("Insect encounters", MEADOW, "encounters", 10_000),
+    ):
+        one, two = (rate(simulated(scenario, unit, replicates=replicates, jobs=n)) for n in (1, 2))
+        yield compare(f"{name}, two cores", two, "one core", one, 1.8)
+
+
+def command_line() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as folder:
+        # An installed package has its bytecode; a checkout must be allowed to write it.
+        environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+
+        def python(*arguments: str) -> str:
+            options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
+            return subprocess.run([sys.executable, *arguments], check=True, **options).stdout
+
+        floor = best_time(lambda: python("-c", "import mesa, numba, pandas, matplotlib.pyplot"), 7)
+        peer = f"importing the libraries: {floor:.2f} s"
+        for command in (f"{ARENA} --replicates 20", ARENA, "insect/fig3 --replicates 5"):
+            seconds = best_time(lambda c=command: python("-m", "foragesim", "run", *c.split()), 7)
+            yield Result(f"`run {command}`", f"{seconds:.2f} s", peer, seconds / floor, 1.5, True)
+        output = python("-c", PEAK_MEMORY, "run", ARENA, "--replicates", "10000000")
+        peak = int(output.split()[-1]) * (1 if sys.platform == "darwin" else 1024) / 1e9
+        yield Result(
+            "Memory of 10 million Physarum replicates", f"{peak:.2f} GB", "1 GB", peak, 1, True
+        )
+
+
+def measure() -> Iterator[Result]:
+    for part in (against_mesa, against_ssm, against_simpy, two_cores, command_line):
+        yield from part()

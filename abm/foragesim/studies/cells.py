@@ -1,0 +1,207 @@
+"""Running cells: solving or simulating each, and comparing it with its baseline."""
+
+import functools
+import json
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from foragesim.engines.preparing import prepare
+from foragesim.errors import InputError
+from foragesim.scenario import Scenario
+from foragesim.scenario.insect import MAX_ROWS
+from foragesim.scenario.schema import MAX_MOVES
+from foragesim.studies.effects import EFFECT, Ratio, paired_effect
+from foragesim.studies.journal import Outcome
+from foragesim.studies.methods import exact_means, strategy_of
+from foragesim.studies.plan import Plan
+from foragesim.studies.samples import ESTIMATE, Replicates
+
+COLUMNS = (*ESTIMATE, *EFFECT)
+PILOT = 100
+"""Replicates from which a precision's cost is first judged."""
+
+_MEAN, _LOW, _HIGH, _EFFECT, _EFFECT_LOW, _EFFECT_HIGH = map(
+    COLUMNS.index, ("mean", "low", "high", "effect", "effect_low", "effect_high")
+)
+
+
+class Stopped(BaseException):
+    """Ends the work in a thread. It is no `Exception`, so it is never taken for a failed cell."""
+
+
+class Trial:
+    """One cell's work. What it gives depends on the plan alone, never on what ran before it."""
+
+    def __init__(self, plan: Plan, cell: int, jobs: int, progress: Callable[[int], Any]) -> None:
+        self.plan, self.cell = plan, cell
+        self.exact: dict[str, float] | None = None
+        self.strategy: dict[str, Any] = {}
+        self.mean: dict[str, float] = {}
+        self._jobs, self._progress = jobs, progress
+        self._outcome: Outcome | None = None
+        self._lock = threading.Lock()
+
+    def outcome(self, baseline: "Trial | None") -> Outcome:
+        """Run the cell, once. A fault becomes a failed outcome, so the other cells go on."""
+        with self._lock:
+            if self._outcome is None:
+                try:
+                    self._outcome = self._run(baseline)
+                except Exception as error:
+                    cause = describe_error(error, self.plan.base(self.cell))
+                    self._outcome = Outcome(self.cell, "failed", error=cause)
+            return self._outcome
+
+    @functools.cached_property
+    def replicates(self) -> Replicates:
+        return Replicates(self.scenario, self._jobs, self._progress)
+
+    def settle(self, kept: dict[str, Any]) -> None:
+        """Find the cell's strategy, unless one is `kept` for it, and solve it if possible."""
+        given = self.plan.scenario(self.cell, kept)
+        optimised = [name for name, f in given.foragers.items() if is_optimal(f)]
+        self.scenario: Scenario = prepare(given) if optimised else given
+        self.strategy = kept | strategy_of(self.scenario, optimised)
+        self.exact = exact_means(self.scenario, self.plan.spec)
+
+    def _run(self, baseline: "Trial | None") -> Outcome:
+        failure = baseline.outcome(None).error if baseline else ""
+        surprised = self.plan.surprised(self.cell)
+        if failure and surprised:
+            raise InputError(f"its baseline failed, so it has no strategy to keep: {failure}")
+        self.settle(baseline.strategy if baseline and surprised else {})
+        baseline = None if failure else baseline
+        if self.exact and (not baseline or baseline.exact):
+            table, layout = self._solved(baseline)
+            count, precise, series = 0, True, b""
+        else:
+            table, precise = self._simulated(baseline)
+            sample = self.replicates
+            count, series = sample.count, sample.series().tobytes()
+            layout = {"measures": list(sample.setup.measures), "rows": sample.rows}
+            if series:
+                layout |= {
+                    "series": list(sample.setup.series_measures),
+                    "clock": sample.setup.clock,
+                }
+        self.mean = dict(zip(layout["measures"], table[:, 0, _MEAN].tolist(), strict=True))
+        return Outcome(
+            self.cell,
+            "exact" if self.exact else "simulated",
+            settled=not failure,
+            replicates=count,
+            precise=precise,
+            strategy=json.dumps(self.strategy),
+            layout=json.dumps(layout),
+            estimates=table.tobytes(),
+            series=series,
+        )
+
+    def _solved(self, baseline: "Trial | None") -> tuple[np.ndarray, dict[str, Any]]:
+        means, others = self.exact or {}, baseline.mean if baseline else {}
+        rows = []
+        for name, mean in means.items():
+            effect = mean - others.get(name, math.nan)
+            rows.append([[mean, 0, mean, mean, effect, 0, effect, effect, 0]])
+        return np.array(rows, float), {"measures": list(means), "rows": [""]}
+
+    def _simulated(self, baseline: "Trial | None") -> tuple[np.ndarray, bool]:
+        spec, setup = self.plan.spec, self.replicates.setup
+        if not spec.precision:
+            return self.measure(self.scenario.replicates, baseline), True
+        limits = MAX_MOVES // setup.moves, MAX_ROWS // len(setup.groups)
+        most = int(min(spec.max_replicates, *limits))
+        count = min(PILOT, most)
+        while True:
+            table = self.measure(count, baseline)
+            excess = self.excess(table, baseline)
+            if excess <= 1 or count == most:
+                return table, excess <= 1
+            # An interval narrows as the root of the count. Steps are held back while that is rough.
+            count = min(math.ceil(count * min(1.1 * excess**2, 10)), most)
+
+    def measure(self, count: int, baseline: "Trial | None") -> np.ndarray:
+        """Simulate `count` replicates; the results by measure, row and `COLUMNS`."""
+        sample = self.replicates
+        sample.extend(count)
+        estimates = sample.estimates()
+        table = np.full((*estimates.shape[:2], len(COLUMNS)), np.nan)
+        table[..., : len(ESTIMATE)] = estimates
+        for part, name in zip(table, sample.setup.measures, strict=True):
+            if self.exact and name in self.exact:
+                part[0, : len(ESTIMATE)] = np.array([1, 0, 1, 1]) * self.exact[name]
+        if baseline:
+            other = baseline.replicates
+            own, theirs = sample.ratios(count), other.ratios(count)
+            shared = [name for name in sample.rows if name in other.rows]
+            here, there = ([s.rows.index(name) for name in shared] for s in (sample, other))
+            for part, name in zip(table, own, strict=True):
+                if name in theirs:
+                    effect = paired_effect(_rows(own[name], here), _rows(theirs[name], there))
+                    part[here, len(ESTIMATE) :] = np.transpose(effect)
+        return table
+
+    def excess(self, table: np.ndarray, baseline: "Trial | None") -> float:
+        """How many times too wide the widest interval is, of means and effects alike."""
+        worst = 0.0
+        for part, name in zip(table, self.replicates.setup.measures, strict=True):
+            if wanted := self.plan.spec.precision.get(name):
+                size = (baseline.mean if baseline else {}).get(name, float(part[0, _MEAN]))
+                margin = wanted.margin * (abs(size) if wanted.relative else 1)
+                widths = part[:, [_HIGH, _EFFECT_HIGH]] - part[:, [_LOW, _EFFECT_LOW]]
+                worst = max(worst, float(np.nan_to_num(widths).max()) / 2 / max(margin, 1e-100))
+        return worst
+
+
+class Runner:
+    """Runs batches of cells in any number of threads, keeping only a few baselines in memory."""
+
+    def __init__(self, plan: Plan, slots: int, jobs: int) -> None:
+        self._plan, self._jobs = plan, jobs
+        self._stopped, self._lock = threading.Event(), threading.Lock()
+        # Cells wait for their baseline, so it may as well use their cores.
+        shared = functools.partial(Trial, plan, jobs=slots, progress=self._go_on)
+        self._baseline = functools.lru_cache(slots + 1)(shared)
+
+    def run(self, cells: list[int], seconds: float = 0.2) -> list[Outcome]:
+        """The outcomes of the first `cells`: one, and as many more as fit in `seconds`."""
+        outcomes: list[Outcome] = []
+        deadline = time.monotonic() + seconds
+        for cell in cells:
+            self._go_on()
+            with self._lock:
+                baseline = self._baseline(int(self._plan.baselines[cell]))
+            if baseline.cell == cell:
+                outcomes.append(baseline.outcome(None))
+            else:
+                outcomes.append(Trial(self._plan, cell, self._jobs, self._go_on).outcome(baseline))
+            if time.monotonic() > deadline:
+                break
+        return outcomes
+
+    def stop(self) -> None:
+        """Make every thread give up within moments."""
+        self._stopped.set()
+
+    def _go_on(self, finished: int = 0) -> None:
+        if self._stopped.is_set():
+            raise Stopped
+
+
+def is_optimal(forager: Any) -> bool:
+    return getattr(forager, "strategy", None) == "optimal"
+
+
+def describe_error(error: Exception, base: Scenario) -> str:
+    """The cause in one line, without the name of the scenario that every cell shares."""
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return kind + " ".join(str(error).removeprefix(f"{base.name}: ").split())
+
+
+def _rows(ratio: Ratio, rows: list[int]) -> Ratio:
+    return ratio if rows == list(range(len(ratio.mean))) else Ratio(*(part[rows] for part in ratio))

@@ -1,0 +1,99 @@
+"""Checking every cell before the first one runs, and noting all that its results rest on."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import foragesim
+from foragesim.decisions.rules import Rule
+from foragesim.errors import InputError, suggest
+from foragesim.scenario import Scenario
+from foragesim.studies.cells import describe_error, is_optimal
+from foragesim.studies.inputs import encode, table_name
+from foragesim.studies.methods import section_of
+from foragesim.studies.plan import Plan
+from foragesim.worlds import Setup, set_up
+
+MAX_RESULTS = 2 * 10**7
+"""Rows in all the tables of a study."""
+
+
+class Checked(NamedTuple):
+    rules: list[Rule]
+    """The users' rules that some cell uses."""
+    identity: dict[str, str]
+    """A digest of each thing that decides the results, by the name that a message gives it."""
+
+
+def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
+    """Raise the first mistake in any cell."""
+    rules: dict[str, Rule] = {}
+    measures: dict[str, Any] = {}
+    design, rows = hashlib.sha256(plan.baselines.astype("<i8").tobytes()), 0
+    for cell in range(len(plan)):
+        try:
+            setup = _check_cell(plan, cell)
+        except InputError as error:
+            cause = describe_error(error, plan.base(cell))
+            raise type(error)(f"{plan.describe(cell)}: {cause}") from None
+        rules |= {rule.name: rule for rule in setup.rules if not rule.built_in}
+        measures |= setup.measures
+        design.update(encode(plan.changes(cell)).encode())
+        rows += len(setup.measures) * len(setup.groups) * setup.windows
+        if rows > MAX_RESULTS:
+            raise InputError(
+                f"its tables would pass the limit of {MAX_RESULTS:,} rows. Use fewer cells or "
+                "groups, or put series = 0 in [set]."
+            )
+        advance(1)
+    spec = plan.spec
+    for key in ("measures", "precision"):
+        for name in (name for name in getattr(spec, key) if name not in measures):
+            raise InputError(f'{key}: no cell measures "{name}". {suggest(name, measures)}')
+    design.update(encode([axis.labels for axis in plan.axes]).encode())
+    bases = [data | {"title": "", "source": ""} for data in plan.base_data]
+    identity = {
+        "the version of foragesim": foragesim.__version__,
+        "a flower table": _digest(sorted(set(map(table_name, plan.tables)))),
+        "the scenario, seed or number of replicates": _digest(bases),
+        "the design": design.hexdigest()[:20],
+        "the method or precision": _digest([spec.method, spec.precision, spec.max_replicates]),
+    }
+    identity |= {f'rule "{name}"': rule.source_hash for name, rule in rules.items()}
+    return Checked(list(rules.values()), identity)
+
+
+def _check_cell(plan: Plan, cell: int) -> Setup:
+    scenario = plan.scenario(cell)
+    for group, forager in scenario.foragers.items():
+        if is_optimal(forager):
+            _refuse_varied_strategy(plan, cell, group, forager)
+    if plan.surprised(cell):
+        _check_kept_strategy(plan, cell, scenario)
+    return set_up(scenario)
+
+
+def _refuse_varied_strategy(plan: Plan, cell: int, group: str, forager: Any) -> None:
+    changes = plan.changes(cell)
+    for name in forager.parameters:
+        for key in changes.keys() & {f"forager.{name}", f"{section_of(group)}.{name}"}:
+            raise InputError(
+                f"{key} is varied, but an optimal strategy would replace it. Leave out the "
+                'study\'s strategy, and put forager.strategy = "given" in [set].'
+            )
+
+
+def _check_kept_strategy(plan: Plan, cell: int, scenario: Scenario) -> None:
+    baseline: Any = plan.scenario(int(plan.baselines[cell]))
+    for group, forager in baseline.foragers.items():
+        own = scenario.foragers.get(group) if group else scenario.forager
+        if is_optimal(forager) and (own is None or own.rule != forager.rule):
+            raise InputError(
+                f"a surprised forager keeps its baseline's strategy, so {section_of(group)} needs "
+                f'the same rule, "{forager.rule}". Vary the rule in [grid], beside [conditions].'
+            )
+        _refuse_varied_strategy(plan, cell, group, forager)
+
+
+def _digest(data: Any) -> str:
+    return hashlib.sha256(encode(data).encode()).hexdigest()[:20]

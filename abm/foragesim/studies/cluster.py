@@ -1,0 +1,160 @@
+"""Running cells on dask.distributed. All that a worker needs travels with the plan."""
+
+import contextlib
+import functools
+import pickle
+import sys
+import sysconfig
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any
+
+import foragesim
+from foragesim.decisions.rules import RULES, Rule
+from foragesim.errors import InputError, notice
+from foragesim.jit.fingerprint import own_function, reachable
+from foragesim.studies.cells import Runner
+from foragesim.studies.journal import Outcome
+from foragesim.studies.plan import Plan
+from foragesim.studies.workers import WorkerDied, Workers
+
+_SECONDS_TO_CONNECT = 10
+_SECONDS_PER_BATCH = 0.5
+_LOST = "the dask scheduler dropped the study. Finished cells are kept; run it again to resume."
+
+
+class Cluster:
+    """The workers of a dask scheduler, which reruns what a lost worker held."""
+
+    def __init__(self, client: Any, parcel: bytes) -> None:
+        self._client, self._name = client, f"foragesim-{uuid.uuid4().hex}"
+        # As a task rather than scattered data, so that it outlives any worker.
+        self._parcel = client.submit(bytes, parcel, pure=False)
+        self._threads, self._counted = -1, 0.0
+
+    def slots(self) -> int:
+        """One more than there are threads for every two, so that none idles between batches."""
+        if time.monotonic() > self._counted + 1:
+            if self._client.status != "running":
+                raise InputError(_LOST)
+            threads = sum(self._client.nthreads().values())
+            if self._threads and not threads:
+                notice("The dask scheduler has no workers. Waiting for some to join.")
+            self._threads, self._counted = threads, time.monotonic()
+        return self._threads + self._threads // 2 + 1
+
+    def submit(self, cells: list[int]) -> Any:
+        arguments = _versions(), self._name, self._parcel, cells
+        return self._client.submit(run_batch, *arguments, pure=False)
+
+    def collect(self, future: Any) -> list[Outcome]:
+        from distributed import CancelledError, KilledWorker
+
+        try:
+            return future.result()
+        except KilledWorker:
+            raise WorkerDied("each worker that ran it died, perhaps for lack of memory.") from None
+        except CancelledError:
+            raise InputError(_LOST) from None
+
+
+@contextlib.contextmanager
+def cluster_workers(plan: Plan, rules: list[Rule], scheduler: Any) -> Iterator[Workers]:
+    """The workers at an address, or those of a dask cluster or client."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('a scheduler needs dask: pip install "foragesim[cluster]"') from None
+    parcel = pickle.dumps((_pack(rules), plan))
+    with contextlib.ExitStack() as stack:
+        if not isinstance(client := scheduler, Client):
+            try:
+                client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+            except (OSError, ValueError, TypeError) as error:
+                raise InputError(
+                    f"no dask scheduler answers at {scheduler} ({error}). Check the address."
+                ) from None
+            stack.enter_context(client)
+        yield Cluster(client, parcel)
+
+
+def _pack(rules: list[Rule]) -> bytes:
+    """Users' rules with the code of their helpers, as workers cannot import the user's files."""
+    import cloudpickle
+
+    modules = {module for rule in rules for module in _own_modules(rule)}
+    modules -= {sys.modules.get(name) for name in cloudpickle.list_registry_pickle_by_value()}
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(rules)
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"a rule cannot be sent to the workers: {error}. Keep it to functions and plain data."
+        ) from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _own_modules(rule: Rule) -> Iterator[ModuleType]:
+    installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+    for value in reachable(rule.function, rule.update):
+        name = getattr(own_function(value) or value, "__module__", type(value).__module__)
+        module = value if isinstance(value, ModuleType) else sys.modules.get(name)
+        file = getattr(module, "__file__", None)
+        if module and file and not file.startswith(installed):
+            listed = sys.modules.get(module.__name__) is module
+            if listed and module.__name__.partition(".")[0] != "foragesim":
+                yield module
+
+
+def _versions() -> str:
+    return f"foragesim {foragesim.__version__} on Python {sysconfig.get_python_version()}"
+
+
+# What follows runs on the workers.
+
+_turn = threading.Condition()
+_in_use: list[Rule] = []
+
+
+def run_batch(versions: str, name: str, parcel: bytes, cells: list[int]) -> list[Outcome]:
+    """The outcomes of the first few `cells`."""
+    if versions != _versions():
+        raise InputError(f"a worker has {_versions()}. Install {versions} there, as here.")
+    with _turn:
+        rules, runner = _unpack(name, parcel)
+    with _registered(rules):
+        return runner.run(cells, _SECONDS_PER_BATCH)
+
+
+@functools.lru_cache(maxsize=4)
+def _unpack(name: str, parcel: bytes) -> tuple[list[Rule], Runner]:
+    from distributed import get_worker
+
+    try:
+        packed, plan = pickle.loads(parcel)
+        rules = pickle.loads(packed)
+    except ImportError as error:
+        raise InputError(f"a worker lacks what a rule needs: {error}. Install it there.") from None
+    return rules, Runner(plan, slots=get_worker().state.nthreads, jobs=1)
+
+
+@contextlib.contextmanager
+def _registered(rules: list[Rule]) -> Iterator[None]:
+    """Rules are found by name, so two studies whose rules share one take turns on a worker."""
+    with _turn:
+        _turn.wait_for(lambda: all(r is u for r in rules for u in _in_use if r.name == u.name))
+        _in_use.extend(rules)
+        RULES.update({rule.name: rule for rule in rules})
+    try:
+        yield
+    finally:
+        with _turn:
+            for rule in rules:
+                _in_use.remove(rule)
+            _turn.notify_all()

@@ -1,0 +1,72 @@
+"""Flower tables in a study: read once, and known by their contents from then on."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from foragesim.scenario import Scenario
+from foragesim.scenario.flower_table import FlowerTable
+from foragesim.scenario.resolving import resolved, with_tables
+from foragesim.studies.spec import Changes
+
+
+def reads_table(key: str, value: Any) -> bool:
+    """Whether an override names a table of flowers, or the columns of one."""
+    if isinstance(value, dict):
+        return any(reads_table(*item) for item in value.items())
+    if isinstance(value, list):
+        return any(reads_table(key, inner) for inner in value)
+    return isinstance(value, Path | pd.DataFrame) or "columns" in key.split(".")
+
+
+def tables_of(scenario: Scenario) -> Iterator[tuple[str, FlowerTable]]:
+    """A scenario's flower tables, by the key of the section that holds each."""
+    sections = {f"interventions.{n}": change for n, change in enumerate(scenario.interventions)}
+    for key, section in ({"meadow": getattr(scenario, "meadow", None)} | sections).items():
+        if table := getattr(section, "table", None):
+            yield key, table
+
+
+def with_tables_read(changes: Changes, tables: dict[str, FlowerTable]) -> Changes:
+    """`changes`, with the tables that they name in place of files and columns."""
+    kept = {key: value for key, value in changes.items() if "columns" not in key.split(".")}
+    for key, table in tables.items():
+        kept.pop(f"{key}.flowers", None)
+        kept |= {f"{key}.flowers": table, f"{key}.columns": None}
+    return kept
+
+
+@functools.lru_cache(maxsize=256)
+def table_name(table: FlowerTable) -> str:
+    rows = pd.util.hash_pandas_object(table.frame(), index=False).to_numpy()
+    digest = hashlib.sha256(repr(list(table.columns)).encode() + rows.tobytes())
+    return f"input-flowers-{digest.hexdigest()[:16]}"
+
+
+def spelled_out(scenario: Scenario) -> dict[str, Any]:
+    """The scenario with every default filled in, and its flower tables in place."""
+    data, tables = resolved(scenario)
+    return with_tables(data, tables.get)
+
+
+def encode(data: Any) -> str:
+    """JSON in which a flower table is {"table": name}. Where its file was does not matter."""
+
+    def name(value: Any) -> Any:
+        return {"table": table_name(value)} if isinstance(value, FlowerTable) else None
+
+    return json.dumps(data, default=name)
+
+
+def decode(text: str, fetch: Callable[[str], pd.DataFrame]) -> Any:
+    """The reverse of `encode`, given the means to `fetch` a table by name."""
+
+    def restore(value: dict[str, Any]) -> Any:
+        return fetch(value["table"]) if isinstance(value.get("table"), str) else value
+
+    return json.loads(text, object_hook=restore)

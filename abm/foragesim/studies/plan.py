@@ -1,0 +1,170 @@
+"""A study's cells: the scenario of each, and its baseline. A plan needs no files once checked."""
+
+import itertools
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foragesim.errors import InputError
+from foragesim.scenario import Scenario, load
+from foragesim.scenario.flower_table import FlowerTable
+from foragesim.studies.axes import UNCHANGED, Axis, label, named_axis, varied_axes
+from foragesim.studies.baselines import baseline_levels, cross, refuse_oversized
+from foragesim.studies.inputs import reads_table, spelled_out, tables_of, with_tables_read
+from foragesim.studies.spec import Changes, Spec, Steps, anchored
+
+DEFAULT_SEED = 1
+
+
+class Plan:
+    """Cells are numbered from 0, with the last axis changing fastest."""
+
+    def __init__(self, name: str, folder: Path, spec: Spec) -> None:
+        self.name, self.folder, self.spec = name, folder, spec
+        refuse_oversized(_least_cells(spec))
+        self._sources = [_found(source, folder) for source in spec.scenario]
+        own = {"seed": spec.seed, "replicates": spec.replicates}
+        self._set = anchored(_removing(spec.set), folder)
+        self._set |= {key: value for key, value in own.items() if value is not None}
+        self.bases = [_seeded(load(source, self._set)) for source in self._sources]
+        self.seed = self.bases[0].seed or 0
+        self.base_data = [spelled_out(base) for base in self.bases]
+        self.axes = [self._scenario_axis(), *varied_axes(spec, folder, self.seed, self._now)]
+        if spec.strategy:
+            names = ["adapted", "surprised"] if spec.strategy == "both" else [spec.strategy]
+            changes = [{"forager.strategy": "optimal"} for _ in names]
+            self.axes.append(named_axis("strategy", list(names), changes))
+        _refuse_overlaps(self.axes)
+        self.baseline_levels = baseline_levels(self.axes, spec.baseline, self._now)
+        self.levels, self.baselines = cross(self.axes, self.baseline_levels)
+        self.designed = math.prod(map(len, self.axes))
+        """How many cells the design has. Any after them are baselines that it lacked."""
+        self._reading = [
+            {n for n, own in enumerate(axis.changes) if reads_table("", own)} for axis in self.axes
+        ]
+        self._read: dict[tuple[int, ...], dict[str, FlowerTable]] = {}
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    @property
+    def tables(self) -> list[FlowerTable]:
+        """Every flower table of the cells that have been loaded."""
+        own = [table for base in self.bases for _, table in tables_of(base)]
+        return own + [table for tables in self._read.values() for table in tables.values()]
+
+    def base(self, cell: int) -> Scenario:
+        return self.bases[self.levels[cell, 0]]
+
+    def changes(self, cell: int) -> Changes:
+        """What sets a cell apart from its base scenario."""
+        levels, changes = self.levels[cell].tolist(), {}
+        for axis, level in zip(self.axes, levels, strict=True):
+            changes |= {} if level == UNCHANGED else _removing(axis.changes[level])
+        if self.surprised(cell):
+            changes["forager.strategy"] = "given"
+        reading = [n if n in some else -1 for n, some in zip(levels, self._reading, strict=True)]
+        if max(reading) < 0:
+            return changes
+        if (key := (levels[0], *reading)) not in self._read:
+            # From the file, which may say what the columns of a table are called.
+            scenario = load(self._sources[levels[0]], self._set | anchored(changes, self.folder))
+            named = [name for name, value in changes.items() if reads_table(name, value)]
+            self._read[key] = {
+                section: table
+                for section, table in tables_of(scenario)
+                if any(_overlap(section, name) for name in named)
+            }
+        return with_tables_read(changes, self._read[key])
+
+    def scenario(self, cell: int, strategy: Changes | None = None) -> Scenario:
+        """A cell's scenario, with the `strategy` of its baseline if it keeps that."""
+        return load(self.base(cell), self.changes(cell) | (strategy or {}))
+
+    def surprised(self, cell: int) -> bool:
+        """Whether the cell's forager keeps the strategy of another cell, its baseline."""
+        if not self.spec.strategy or self.baselines[cell] == cell:
+            return False
+        return self.axes[-1].labels["strategy"][self.levels[cell, -1]] == "surprised"
+
+    def labels(self, axis: int, key: str, cells: np.ndarray) -> list[Any]:
+        """What the column `key` of an axis says of each of `cells`."""
+        given = [*self.axes[axis].labels[key], None]  # the last is for UNCHANGED
+        values = [value_at(data, key) for data in self.base_data]
+        own = [None if value is None else label(value) for value in values]
+        pairs = self.levels[cells][:, [0, axis]].tolist()
+        return [own[base] if given[level] is None else given[level] for base, level in pairs]
+
+    def describe(self, cell: int) -> str:
+        """A cell as an error message names it."""
+        parts = [
+            f"{key} = {labels[level]}"[:80]
+            for axis, level in zip(self.axes, self.levels[cell], strict=True)
+            for key, labels in axis.labels.items()
+            if level != UNCHANGED and labels[level] is not None
+        ]
+        return f"cell {cell} ({', '.join(parts[:8]) or 'the baseline'})"
+
+    def _scenario_axis(self) -> Axis:
+        if len(self.bases) == 1:
+            return Axis("scenario", [{}])
+        names = [
+            source if isinstance(source, str) else base.title or f"scenario {number}"
+            for number, (source, base) in enumerate(
+                zip(self.spec.scenario, self.bases, strict=True)
+            )
+        ]
+        return named_axis("scenario", names)
+
+    def _now(self, key: str) -> Any:
+        """The value of a key before anything varies, if all the scenarios agree on it."""
+        first, *others = (value_at(data, key) for data in self.base_data)
+        return first if all(other == first for other in others) else None
+
+
+def value_at(data: Any, key: str) -> Any:
+    """The value under a dotted key, or None."""
+    for step in key.split("."):
+        data = {str(n): item for n, item in enumerate(data)} if isinstance(data, list) else data
+        data = data.get(step) if isinstance(data, dict) else None
+    return Path(data.source) if isinstance(data, FlowerTable) else data
+
+
+def _least_cells(spec: Spec) -> int:
+    """The size of the design, known before any of it is built."""
+    sizes = [v.steps if isinstance(v, Steps) else len(v) for v in spec.grid.values()]
+    sample = spec.hypercube or spec.sensitivity
+    return math.prod([*sizes, len(spec.conditions) or 1, sample.cells if sample else 1])
+
+
+def _found(source: Any, folder: Path) -> Any:
+    """A path starts from the study's folder. What is not there may be a shipped name."""
+    if not isinstance(source, str):
+        return anchored(source, folder)
+    beside = folder / source
+    return beside if beside.exists() or Path(source).exists() else source
+
+
+def _seeded(scenario: Scenario) -> Scenario:
+    """A seed that was drawn would keep the same command from giving the same results."""
+    return load(scenario, {"seed": DEFAULT_SEED}) if scenario.seed is None else scenario
+
+
+def _removing(changes: Changes) -> Changes:
+    """TOML has no null, so an empty string removes a key."""
+    return {k: None if isinstance(v, str) and not v else v for k, v in changes.items()}
+
+
+def _overlap(first: str, second: str) -> bool:
+    return f"{first}.".startswith(f"{second}.") or f"{second}.".startswith(f"{first}.")
+
+
+def _refuse_overlaps(axes: list[Axis]) -> None:
+    """One axis would undo the other, and their labels would lie."""
+    keys = [sorted(axis.keys | (axis.labels.keys() & {"condition"})) for axis in axes]
+    for first, second in itertools.combinations(keys, 2):
+        for one, other in itertools.product(first, second):
+            if _overlap(one, other):
+                raise InputError(f"{min(one, other)} is varied in two places. Keep one of them.")

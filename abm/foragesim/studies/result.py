@@ -1,0 +1,152 @@
+"""The results of a study, in memory and in a study folder."""
+
+import functools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from foragesim.errors import InputError, suggest
+from foragesim.results.storage import read_parquet
+from foragesim.scenario import Scenario, load
+from foragesim.scenario.manifest import MANIFEST, damaged, read_manifest, require_same_rule
+from foragesim.studies.inputs import decode
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TABLES = ("cells", "summary", "effects", "groups", "group_effects", "series", "sensitivity")
+RECORD = {
+    **dict.fromkeys(("name", "title", "question", "source", "design"), str),
+    **dict.fromkeys(("seed", "designed"), int),
+    **dict.fromkeys(("factors", "sampled", "measures", "scenarios"), list),
+    **dict.fromkeys(("baseline", "precision", "rules"), dict),
+}
+"""The keys of `Study.record`, and their types."""
+
+
+class Study:
+    """Tidy tables of one study, each with a column for everything varied.
+
+    A table that does not apply to the study is empty.
+    """
+
+    def __init__(self, record: dict[str, Any], fetch: Callable[[str], pd.DataFrame]) -> None:
+        self.record = record
+        """What the manifest says, such as the seed, the factors and the base scenarios."""
+        self.folder: Path | None = None
+        """Where the study is stored, if it is."""
+        self._table = functools.cache(fetch)
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """A row for each cell: its baseline, method, replicates, strategy and any error."""
+        return self._table("cells")
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each cell's measures, with standard errors and 95% intervals."""
+        return self._table("summary")
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """Each cell's measures less its baseline's, with paired 95% intervals."""
+        return self._table("effects")
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """`summary` for each group of foragers."""
+        return self._table("groups")
+
+    @property
+    def group_effects(self) -> pd.DataFrame:
+        """`effects` for each group that the baseline has too."""
+        return self._table("group_effects")
+
+    @property
+    def series(self) -> pd.DataFrame:
+        """Each cell's measures in windows of time or of moves."""
+        return self._table("series")
+
+    @property
+    def sensitivity(self) -> pd.DataFrame:
+        """Morris's or Sobol' indices of each key, with 95% intervals."""
+        return self._table("sensitivity")
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """The cells that failed, with the cause of each."""
+        failed = self.cells["method"] == "failed"
+        return self.cells.loc[failed, ["cell", *self.record["factors"], "error"]]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many cells were solved exactly, were simulated, and failed."""
+        methods = self.cells["method"]
+        return {name: int((methods == name).sum()) for name in ("exact", "simulated", "failed")}
+
+    def scenario(self, cell: int) -> Scenario:
+        """One cell's scenario with the strategy that it used, to `run`, `solve` or `play`."""
+        if cell not in range(len(self.cells)):
+            raise InputError(f"cell is {cell!r}, but must be from 0 to {len(self.cells) - 1}.")
+        row, bases = self.cells.iloc[cell], self.record["scenarios"]
+        base = bases[self.cells["scenario"].cat.codes[cell] if len(bases) > 1 else 0]
+        for name, source_hash in self.record["rules"].items():
+            require_same_rule(name, source_hash)
+        return load(decode(json.dumps(base), self._table), decode(row["changes"], self._table))
+
+    def figures(self, measure: str | None = None) -> "dict[str, Figure]":
+        """The figures that fit the design, by name, for one measure: by default the first."""
+        from foragesim.plots.studies import plot_study
+
+        known = self.summary["measure"].unique().tolist() if len(self.summary) else []
+        if not known:
+            raise InputError("every cell failed, so there is nothing to plot. See `failures`.")
+        if (measure := measure or self.record["measures"][0]) not in known:
+            raise InputError(f'no cell measures "{measure}". {suggest(measure, known)}')
+        return {name: draw() for name, draw in plot_study(self, measure).items()}
+
+    def plot(self, measure: str | None = None) -> "Figure":
+        """The first of `figures`."""
+        return next(iter(self.figures(measure).values()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints. Time series are left to their file."""
+        return {
+            **{key: self.record[key] for key in ("name", "title", "seed", "factors")},
+            "counts": self.counts,
+            **{name: self._table(name).to_dict("records") for name in TABLES if name != "series"},
+            "folder": self.folder and str(self.folder),
+        }
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{n:,} {name}" for name, n in self.counts.items() if n)
+        shown = self.summary
+        shown = shown[shown["measure"].isin(self.record["measures"])] if len(shown) else ""
+        return f"{self.record['name']}: {len(self.cells):,} cells ({counts})\n{shown}"
+
+
+def open_study(folder: str | Path) -> Study:
+    """Open a study folder. Its tables are read when they are first used."""
+    path = Path(folder)
+    if not path.is_dir():
+        raise InputError(f"{folder}: no such study folder. Check the path.")
+    manifest, home = read_manifest(path, "study"), path.resolve()
+    for key, kind in (RECORD | {"finished": bool, "files": list, "tables": list}).items():
+        if not isinstance(manifest.get(key), kind):
+            raise damaged(path, f'{MANIFEST} lacks "{key}"')
+    if not manifest["finished"]:
+        raise InputError(f"{folder} is unfinished. Run the same study again to resume it.")
+    for name in ("cells", *manifest["tables"]):
+        if not (path / f"{name}.parquet").is_file():
+            raise damaged(path, f"{name}.parquet is missing")
+
+    def fetch(name: str) -> pd.DataFrame:
+        stored = name in manifest["tables"]
+        return read_parquet(home / f"{name}.parquet") if stored else pd.DataFrame()
+
+    study = Study({key: manifest[key] for key in RECORD}, fetch)
+    study.folder = path
+    return study

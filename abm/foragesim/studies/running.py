@@ -1,0 +1,193 @@
+"""`study`: a study file goes in, and tables and a report come out."""
+
+import contextlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.engines.ensemble import available_cores
+from foragesim.errors import InputError, notice
+from foragesim.progress import progress_bar
+from foragesim.results.storage import provenance, write_csv, write_parquet
+from foragesim.studies import folder
+from foragesim.studies.checking import Checked, check_cells
+from foragesim.studies.cluster import cluster_workers
+from foragesim.studies.forecast import forecast
+from foragesim.studies.inputs import encode, table_name
+from foragesim.studies.journal import Journal, Outcome
+from foragesim.studies.plan import Plan
+from foragesim.studies.report import render
+from foragesim.studies.result import TABLES, Study, open_study
+from foragesim.studies.spec import read_spec
+from foragesim.studies.tables import factor_name, tabulate
+from foragesim.studies.workers import local_workers, run_cells
+
+MAX_JOBS = 1024
+MAX_CSV_ROWS = 250_000
+
+
+def study(
+    study: str | Path | Mapping[str, Any],
+    *,
+    replicates: int | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    out: str | Path | bool | None = None,
+    overwrite: bool = False,
+    report: bool = True,
+    dry_run: bool = False,
+    progress: bool = False,
+) -> Any:
+    """Run a study: a file, a shipped name or a dictionary. Returns a `Study`.
+
+    `replicates` and `seed` override the keys of those names, and `set` any key of the scenario.
+    `jobs` is this machine's cores, by default all; `scheduler` is instead a dask address, cluster
+    or client. Neither changes any result. `out` is a folder that keeps cells as they finish and
+    resumes from them, or True for one in studies-out/; it gets a report unless `report` is False.
+    With `dry_run`, the cells are only checked, and a `Forecast` comes back.
+
+    A cell that fails raises no error: see `Study.failures`.
+    """
+    if jobs is not None and not (type(jobs) is int and 1 <= jobs <= MAX_JOBS):
+        raise InputError(f"jobs is {jobs!r}, but must be a whole number from 1 to {MAX_JOBS}.")
+    options = {k: v for k, v in {"replicates": replicates, "seed": seed}.items() if v is not None}
+    name, home, spec = read_spec(study, options, dict(set or {}))
+    try:
+        plan = Plan(name, home, spec)
+        with progress_bar("Checking cells", len(plan), progress and len(plan) > 2000) as advance:
+            checked = check_cells(plan, advance)
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+    job = _Job(plan, checked, jobs or available_cores(), scheduler, progress)
+    if dry_run:
+        return forecast(plan, job.jobs)
+    if out is None or out is False:
+        result = job.run(None)
+    else:
+        path = folder.default_folder(name, checked.identity) if out is True else Path(out)
+        with folder.claim(path, checked.identity, overwrite) as earlier:
+            result = job.run_in(path, earlier, report)
+    _warn(result)
+    return result
+
+
+class _Job:
+    """A checked plan, and where to run it."""
+
+    def __init__(
+        self, plan: Plan, checked: Checked, jobs: int, scheduler: Any, progress: bool
+    ) -> None:
+        self.plan, self.checked, self.jobs = plan, checked, jobs
+        self.scheduler, self.progress = scheduler, progress
+        self.inputs = {table_name(table): table.frame() for table in plan.tables}
+
+    def run(self, path: Path | None) -> Study:
+        """Run the cells that the journal at `path` lacks."""
+        plan = self.plan
+        with contextlib.closing(Journal(path)) as journal:
+            # Cells that share a baseline run together, so that it is simulated once.
+            order = np.lexsort((plan.baselines != np.arange(len(plan)), plan.baselines))
+            cells = order[~np.isin(order, journal.settled())].tolist()
+            if self.progress and len(cells) < len(plan):
+                notice(f"Resuming: {len(plan) - len(cells):,} of {len(plan):,} cells are done.")
+            if cells:
+                self._run_cells(cells, journal)
+            return self._result(tabulate(plan, journal))
+
+    def run_in(self, out: Path, earlier: dict[str, Any], report: bool) -> Study:
+        """Start, resume or reopen the study in a folder that has been claimed."""
+        files = [f"{name}.{kind}" for name in TABLES for kind in ("parquet", "csv")]
+        files += [
+            *(f"{name}.parquet" for name in self.inputs),
+            folder.REPORT,
+            *folder.WORKING_FILES,
+        ]
+        manifest = provenance("study") | earlier | {"identity": self.checked.identity}
+        manifest |= {"files": files}
+        if earlier.get("finished") and not (out / folder.JOURNAL).exists():
+            stored = open_study(out)
+            result = self._result({name: getattr(stored, name) for name in TABLES})
+        else:
+            manifest |= self._record(pd.DataFrame()) | {"finished": False, "tables": []}
+            folder.write_manifest(out, manifest)
+            result = self.run(out / folder.JOURNAL)
+            tables = {name: getattr(result, name) for name in TABLES} | self.inputs
+            manifest["tables"] = _write_tables(out, tables)
+        folder.write_manifest(out, manifest | result.record | {"finished": True})
+        if not result.counts["failed"]:
+            (out / folder.JOURNAL).unlink(missing_ok=True)
+        if report:
+            with folder.replacing(out / folder.REPORT) as draft:
+                draft.write_text(render(result), "utf-8")
+        result.folder = out
+        return result
+
+    def _run_cells(self, cells: list[int], journal: Journal) -> None:
+        if self.scheduler is None:
+            hired = local_workers(self.plan, len(cells), self.jobs)
+        else:
+            hired = cluster_workers(self.plan, self.checked.rules, self.scheduler)
+        with hired as workers, progress_bar("Cells", len(cells), self.progress) as advance:
+
+            def keep(outcomes: list[Outcome]) -> None:
+                journal.add(outcomes)
+                advance(len(outcomes))
+
+            run_cells(workers, cells, keep)
+
+    def _result(self, tables: dict[str, pd.DataFrame]) -> Study:
+        return Study(self._record(tables["summary"]), (tables | self.inputs).__getitem__)
+
+    def _record(self, summary: pd.DataFrame) -> dict[str, Any]:
+        plan, spec = self.plan, self.plan.spec
+        points = [a for a in plan.axes if a.name in ("hypercube", "sensitivity", "design")]
+        found = summary["measure"].unique().tolist() if len(summary) else []
+        usual = [name for name in found if name in ("right_first", "intake_rate", "survival")]
+        return {
+            "name": plan.name,
+            **{key: getattr(spec, key) for key in ("title", "question", "source")},
+            "seed": plan.seed,
+            "design": points[0].name if points else "grid" if spec.grid else "conditions",
+            "designed": plan.designed,
+            "factors": [factor_name(key) for axis in plan.axes for key in axis.labels],
+            "sampled": [factor_name(key) for axis in points for key in axis.labels],
+            "baseline": {
+                factor_name(key): labels[level]
+                for axis, level in plan.baseline_levels.items()
+                for key, labels in plan.axes[axis].labels.items()
+                if level >= 0
+            },
+            "measures": [m for m in spec.measures or spec.precision if m in found]
+            or usual
+            or found,
+            "precision": {name: wanted._asdict() for name, wanted in spec.precision.items()},
+            "scenarios": json.loads(encode(plan.base_data)),
+            "rules": {rule.name: rule.source_hash for rule in self.checked.rules},
+        }
+
+
+def _write_tables(out: Path, tables: dict[str, pd.DataFrame]) -> list[str]:
+    """Write those that have rows, and return their names."""
+    tables = {name: table for name, table in tables.items() if len(table)}
+    for name, table in tables.items():
+        with folder.replacing(out / f"{name}.parquet") as draft:
+            write_parquet(table, draft)
+        if name in TABLES and len(table) <= MAX_CSV_ROWS:
+            with folder.replacing(out / f"{name}.csv") as draft:
+                write_csv(table, draft)
+    return list(tables)
+
+
+def _warn(result: Study) -> None:
+    cells, failures = result.cells, result.failures
+    if len(failures):
+        cell, cause = failures.iloc[0][["cell", "error"]]
+        notice(f"{len(failures):,} of {len(cells):,} cells failed. The first is {cell}: {cause}")
+    if "precise" in cells and (short := int((~cells["precise"]).sum())):
+        notice(f"{short:,} cells fell short of the precision. Raise max_replicates to reach it.")

@@ -1,0 +1,79 @@
+"""The replicates of one cell, which can be added to."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from foragesim.engines.ensemble import simulate
+from foragesim.engines.moments import Moments
+from foragesim.scenario import Scenario
+from foragesim.studies.effects import Ratio
+from foragesim.worlds import set_up
+
+ESTIMATE = ("mean", "se", "low", "high")
+
+
+class Replicates:
+    """Replicates 0 to `count` - 1 of a scenario. Rows are all foragers, then each group."""
+
+    def __init__(self, scenario: Scenario, jobs: int, progress: Callable[[int], Any]) -> None:
+        self.setup = set_up(scenario)
+        self.rows = ["", *filter(None, self.setup.groups)]
+        self.count = 0
+        self._options = {"jobs": jobs, "progress": progress}
+        self._totals: dict[str, np.ndarray] = {}
+        self._moments: tuple[dict[str, Moments], ...] = ({}, {}, {})
+        self._ratios: tuple[int, dict[str, Ratio]] = (0, {})
+        self._lock = threading.RLock()  # a baseline serves many cells at once
+
+    def extend(self, count: int) -> None:
+        """Simulate until there are at least `count`."""
+        with self._lock:
+            if count <= self.count:
+                return
+            more = simulate(self.setup, replicates=range(self.count, count), **self._options)
+            for name, by_group in more.totals.items():
+                rows = by_group.T
+                if len(self.rows) > 1:
+                    rows = np.vstack([by_group.sum(axis=1), rows])
+                self._totals[name] = np.hstack([self._totals[name], rows]) if self.count else rows
+            parts = more.overall, more.groups, more.series
+            for pooled, part in zip(self._moments, parts, strict=True):
+                for name, moments in part.items():
+                    pooled[name] = pooled[name].merged(moments) if self.count else moments
+            self.count = count
+
+    def ratios(self, count: int) -> dict[str, Ratio]:
+        """Each measure over the first `count` replicates."""
+        with self._lock:
+            if self._ratios[0] != count:
+                self.extend(count)
+                # Copied into one layout, as NumPy's order of summing follows it.
+                totals = {
+                    k: np.array(v[:, :count], float, order="C") for k, v in self._totals.items()
+                }
+                measures = self.setup.measures
+                self._ratios = count, {k: Ratio.of(m, totals) for k, m in measures.items()}
+            return self._ratios[1]
+
+    def estimates(self) -> np.ndarray:
+        """By measure, row and `ESTIMATE`."""
+        overall, groups, _ = self._moments
+        found = np.empty((len(overall), len(self.rows), len(ESTIMATE)))
+        for part, (name, measure) in zip(found, self.setup.measures.items(), strict=True):
+            part[0] = list(overall[name].estimate(measure).values())
+            if groups:
+                part[1:] = np.stack(list(groups[name].estimate(measure).values()), axis=-1)
+        return found
+
+    def series(self) -> np.ndarray:
+        """By measure, window and group: the window's start and end, then `ESTIMATE`."""
+        setup, series = self.setup, self._moments[2]
+        found = np.empty((len(series), setup.windows, len(setup.groups), 2 + len(ESTIMATE)))
+        for part, (name, moments) in zip(found, series.items(), strict=True):
+            part[..., 0], part[..., 1] = setup.window_edges[:-1, None], setup.window_edges[1:, None]
+            estimate = moments.estimate(setup.series_measures[name])
+            part[..., 2:] = np.stack(list(estimate.values()), axis=-1)
+        return found

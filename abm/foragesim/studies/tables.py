@@ -1,0 +1,183 @@
+"""From the outcomes of cells to tidy tables."""
+
+import functools
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.errors import notice
+from foragesim.studies import sensitivity
+from foragesim.studies.cells import COLUMNS
+from foragesim.studies.effects import EFFECT
+from foragesim.studies.inputs import encode
+from foragesim.studies.journal import Outcome
+from foragesim.studies.plan import Plan
+from foragesim.studies.samples import ESTIMATE
+
+_SERIES = ("start", "end", *ESTIMATE)
+
+
+def factor_name(key: str) -> str:
+    """The column of a varied key. "replicates" is taken, by the number that were run."""
+    return f"scenario.{key}" if key == "replicates" else key
+
+
+def tabulate(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
+    """Every table of a study. One that does not apply is empty."""
+    rows, estimates, series = [], _Stack(COLUMNS), _Stack(_SERIES)
+    for outcome in outcomes:
+        rows.append(outcome._replace(layout="", estimates=b"", series=b""))
+        estimates.add(outcome.cell, outcome.layout, outcome.estimates)
+        series.add(outcome.cell, outcome.layout, outcome.series)
+    design = _design(plan)
+    cells = _cells(plan, design, pd.DataFrame(rows))
+    found = estimates.frame(_estimate_labels).dropna(subset="mean")
+    grouped = found["group"] != ""
+    tables = {
+        "cells": cells,
+        "summary": _means(design, cells, found[~grouped].drop(columns="group")),
+        "effects": _effects(design, cells, found[~grouped].drop(columns="group")),
+        "groups": _means(design, cells, found[grouped]),
+        "group_effects": _effects(design, cells, found[grouped]),
+        "series": _labelled(design, series.frame(_series_labels).dropna(subset="mean")),
+        "sensitivity": _sensitivity(plan, design, found),
+    }
+    return {name: _tidied(table) for name, table in tables.items()}
+
+
+class _Stack:
+    """Arrays of floats from many cells, joined without a Python object for each row."""
+
+    def __init__(self, columns: tuple[str, ...]) -> None:
+        self._columns, self._floats = columns, bytearray()
+        self._cells: list[int] = []
+        self._shapes: list[int] = []
+        self._known: dict[tuple[str, int], int] = {}
+
+    def add(self, cell: int, layout: str, floats: bytes) -> None:
+        if floats:
+            shape = layout, len(floats) // 8 // len(self._columns)
+            self._floats += floats
+            self._cells.append(cell)
+            self._shapes.append(self._known.setdefault(shape, len(self._known)))
+
+    def frame(self, labels_of: Any) -> pd.DataFrame:
+        values = np.frombuffer(self._floats).reshape(-1, len(self._columns))
+        numbers = dict(zip(self._columns, values.T, strict=True))
+        if not self._cells:
+            return pd.DataFrame({"cell": np.arange(0), "group": "", "measure": ""} | numbers)
+        parts = [labels_of(json.loads(layout), size) for layout, size in self._known]
+        sizes = np.array([size for _, size in self._known])
+        spans = np.split(np.arange(sizes.sum()), sizes.cumsum())
+        rows = np.concatenate([spans[shape] for shape in self._shapes])
+        labels = {k: _category([v for part in parts for v in part[k]])[rows] for k in parts[0]}
+        cells = np.repeat(self._cells, sizes[self._shapes])
+        return pd.DataFrame({"cell": cells} | labels | numbers, copy=False)
+
+
+def _estimate_labels(layout: dict[str, Any], size: int) -> dict[str, list[str]]:
+    rows, measures = layout["rows"], layout["measures"]
+    return {"group": rows * len(measures), "measure": [m for m in measures for _ in rows]}
+
+
+def _series_labels(layout: dict[str, Any], size: int) -> dict[str, list[str]]:
+    groups, measures = layout["rows"][1:] or [""], layout["series"]
+    return {
+        "group": groups * (size // len(groups)),
+        "measure": [name for name in measures for _ in range(size // len(measures))],
+        "clock": [layout["clock"]] * size,
+    }
+
+
+def _category(values: list[Any]) -> pd.Categorical:
+    """Text whose order is that of the study, not of the alphabet."""
+    codes, names = pd.factorize(np.array([v if v is None else str(v) for v in values], object))
+    return pd.Categorical.from_codes(codes, names.tolist())
+
+
+def _design(plan: Plan) -> pd.DataFrame:
+    cells = np.arange(len(plan))
+    columns: dict[str, Any] = {"cell": cells}
+    for number, axis in enumerate(plan.axes):
+        for key in axis.labels:
+            labels = plan.labels(number, key, cells)
+            numeric = not any(isinstance(value, str) for value in labels)
+            columns[factor_name(key)] = pd.to_numeric(labels) if numeric else _category(labels)
+    return pd.DataFrame(columns)
+
+
+def _cells(plan: Plan, design: pd.DataFrame, outcomes: pd.DataFrame) -> pd.DataFrame:
+    strategies = list(map(functools.cache(json.loads), outcomes["strategy"].tolist()))
+    found = pd.DataFrame(strategies)
+    parameters = {f"used.{key}": found[key] for key in found if not key.endswith(".strategy")}
+    return design.assign(
+        baseline=plan.baselines,
+        method=_category(outcomes["method"].tolist()),
+        replicates=outcomes["replicates"],
+        **({"precise": outcomes["precise"] == 1} if plan.spec.precision else {}),
+        **parameters,
+        error=outcomes["error"],
+        changes=[encode(plan.changes(cell) | used) for cell, used in enumerate(strategies)],
+    )
+
+
+def _labelled(design: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    labels = design.take(rows["cell"]).reset_index(drop=True)
+    return pd.concat([labels, rows.drop(columns="cell").reset_index(drop=True)], axis=1)
+
+
+def _means(design: pd.DataFrame, cells: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    if not len(found):
+        return found
+    rows, at = found.drop(columns=list(EFFECT)), found["cell"].to_numpy()
+    exact = (cells["method"] == "exact").to_numpy()[at] & (found["se"] == 0).to_numpy()
+    return _labelled(design, rows.assign(**_how(exact, cells["replicates"].to_numpy()[at])))
+
+
+def _effects(design: pd.DataFrame, cells: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    if not len(rows := found.drop(columns=list(ESTIMATE)).dropna(subset="effect")):
+        return rows
+    rows = rows.rename(columns=lambda name: name.removeprefix("effect_"))
+    at, unpaired = rows["cell"].to_numpy(), rows.pop("unpaired_se")
+    counts = cells["replicates"].to_numpy()[at]
+    rows.insert(1, "baseline", cells["baseline"].to_numpy()[at])
+    saved = 1 - (rows["se"] / unpaired.where(unpaired > 0)) ** 2
+    return _labelled(design, rows.assign(variance_saved=saved, **_how(counts == 0, counts)))
+
+
+def _how(exact: np.ndarray, replicates: np.ndarray) -> dict[str, Any]:
+    method = pd.Categorical.from_codes(exact.astype(int), ["simulated", "exact"])
+    return {"method": method, "replicates": np.where(exact, 0, replicates)}
+
+
+def _sensitivity(plan: Plan, design: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    """Indices for each measure, apart for each group and each level of the other axes."""
+    if not (sample := plan.spec.sensitivity):
+        return pd.DataFrame()
+    shares, rows = sensitivity.points(sample, plan.seed), []
+    others = [
+        factor_name(k) for axis in plan.axes if axis.name != "sensitivity" for k in axis.labels
+    ]
+    results = _labelled(design, found[found["cell"] < plan.designed])
+    keys, gaps = [*others, "group", "measure"], {}
+    for labels, part in results.groupby(keys, observed=True, sort=False, dropna=False):
+        means = part["mean"].to_numpy()
+        if len(means) < len(shares):
+            gaps[labels[-1]] = True
+        elif np.ptp(means) > 1e-12 * abs(means).max():  # a constant depends on nothing
+            indices = sensitivity.indices(sample, shares, means, plan.seed)
+            rows += [dict(zip(keys, labels, strict=True)) | row for row in indices]
+    if gaps:
+        notice(f"No sensitivity indices for {', '.join(gaps)}, as some cells have no result.")
+    return pd.DataFrame(rows)
+
+
+def _tidied(table: pd.DataFrame) -> pd.DataFrame:
+    if not len(table):
+        return pd.DataFrame()
+    return (
+        table.drop(columns="group") if "group" in table and (table["group"] == "").all() else table
+    )

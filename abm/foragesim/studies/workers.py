@@ -1,0 +1,86 @@
+"""Handing cells to workers, on this machine's cores unless a cluster is given."""
+
+import contextlib
+import queue
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol
+
+from foragesim.studies.cells import Runner
+from foragesim.studies.journal import Outcome
+from foragesim.studies.plan import Plan
+
+_LARGEST_BATCH = 500
+
+
+class WorkerDied(Exception):
+    """The workers that were given a batch died, every time."""
+
+
+class Workers(Protocol):
+    def slots(self) -> int:
+        """How many batches can run at once."""
+
+    def submit(self, cells: list[int]) -> Any:
+        """A future of the outcomes of the first few `cells`."""
+
+    def collect(self, future: Any) -> list[Outcome]:
+        """The result of a finished future."""
+
+
+class Threads:
+    """This machine's cores. The compiled code releases the GIL, so threads can fill them."""
+
+    def __init__(self, runner: Runner, pool: ThreadPoolExecutor, jobs: int) -> None:
+        self._runner, self._pool, self._jobs = runner, pool, jobs
+
+    def slots(self) -> int:
+        return self._jobs
+
+    def submit(self, cells: list[int]) -> Any:
+        return self._pool.submit(self._runner.run, cells)
+
+    def collect(self, future: Any) -> list[Outcome]:
+        return future.result()
+
+
+@contextlib.contextmanager
+def local_workers(plan: Plan, cells: int, jobs: int) -> Iterator[Workers]:
+    """Threads for `cells` cells. With fewer cells than cores, each cell uses several."""
+    runner = Runner(plan, slots=jobs, jobs=-(-jobs // cells))
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            yield Threads(runner, pool, jobs)
+        finally:
+            runner.stop()
+            pool.shutdown(cancel_futures=True)
+
+
+def run_cells(workers: Workers, cells: list[int], keep: Callable[[list[Outcome]], Any]) -> None:
+    """Run `cells`, about in their order, and `keep` their outcomes as they come back."""
+    waiting, suspects = deque(cells), deque[int]()
+    running: dict[Any, list[int]] = {}
+    finished = queue.SimpleQueue[Any]()
+    while waiting or suspects or running:
+        slots = workers.slots()
+        while (waiting or suspects) and len(running) < slots:
+            # Batches shrink towards the end, so that the workers finish together.
+            size = min(-(-len(waiting) // (2 * slots - 1)), _LARGEST_BATCH)
+            batch = [suspects.pop()] if suspects else [waiting.popleft() for _ in range(size)]
+            running[future := workers.submit(batch)] = batch
+            future.add_done_callback(finished.put)
+        try:
+            future = finished.get(timeout=1)  # more workers may have joined by then
+        except queue.Empty:
+            continue
+        batch = running.pop(future)
+        try:
+            outcomes = workers.collect(future)
+        except WorkerDied as error:
+            if len(batch) > 1:
+                suspects += batch  # alone, so that only the guilty cell fails
+                continue
+            outcomes = [Outcome(batch[0], "failed", error=str(error))]
+        waiting.extendleft(reversed(batch[len(outcomes) :]))
+        keep(outcomes)

@@ -1,0 +1,82 @@
+"""foragesim play"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import foragesim
+from foragesim.cli.options import Overwrite, Plugin, Seed, Set, load_plugins, overrides, pairs
+from foragesim.cli.output import printable
+
+
+def command(
+    source: Annotated[
+        str,
+        typer.Argument(metavar="SCENARIO|RUN|FILE", help="What to play; FILE is a log of moves."),
+    ],
+    other: Annotated[
+        str | None, typer.Argument(metavar="[OTHER]", help="Another, to play beside it.")
+    ] = None,
+    versus: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Play beside itself, as in forager.rule=gittins."),
+    ] = None,
+    replicate: Annotated[
+        str | None, typer.Option(metavar="N|FIRST:LAST", help="From 0; by default the first few.")
+    ] = None,
+    events: Annotated[
+        str | None, typer.Option(metavar="FIRST:LAST", help="The events to show, from 1.")
+    ] = None,
+    follow: Annotated[int, typer.Option(help="Among many, the insect whose evidence shows.")] = 0,
+    seed: Seed = None,
+    set: Set = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=NAME[,NAME]", help="A log's column for a role."),
+    ] = None,
+    names: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="The columns of a log without a header.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Keep only these rows of a log.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="An .html, .gif or .mp4 file; by default a new page here.")
+    ] = None,
+    speed: Annotated[float, typer.Option(help="How fast a GIF or MP4 plays.")] = 1,
+    open: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    overwrite: Overwrite = False,
+    plugin: Plugin = None,
+) -> None:
+    """Watch a forager decide, in a page that works offline or in a film."""
+    from foragesim.playback.playback import open_in_browser
+    from foragesim.results.storage import free_path
+
+    load_plugins(plugin)
+    out = out or free_path(".", Path(source).stem if Path(source).is_file() else source, ".html")
+    kept: dict[str, list[str]] = {}
+    for name, value in pairs("--where", where):
+        kept.setdefault(name, []).append(value)
+    playback = foragesim.play(
+        source,
+        other,
+        versus=overrides(versus),
+        set=overrides(set),
+        seed=seed,
+        replicate=replicate,
+        events=events,
+        follow=follow,
+        columns={role: text.split(",") for role, text in pairs("--column", column)},
+        names=names.split(",") if names else None,
+        where=kept,
+        out=out,
+        speed=speed,
+        overwrite=overwrite,
+        progress=True,
+    )
+    for line in playback.report:
+        print(printable(line))
+    print(f"Wrote {out} ({out.stat().st_size / 1000:,.0f} kB).")
+    if open and out.suffix.lower() == ".html":
+        open_in_browser(out.resolve().as_uri())

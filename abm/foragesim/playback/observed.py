@@ -1,0 +1,164 @@
+"""A researcher's own log of moves, as recordings. Each of its sequences is a replicate."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.decisions.binding import bind, check
+from foragesim.decisions.module import MEMORY, choose, forget, remember, with_noise
+from foragesim.errors import InputError
+from foragesim.jit import Table, kernel, single
+from foragesim.playback.recording import Arms, Decider, Field, Recording
+from foragesim.playback.wording import short
+from foragesim.scenario import load
+from foragesim.scoring import Log
+from foragesim.worlds.arena.setup import SIDES
+from foragesim.worlds.columns import labelled, memory_columns
+from foragesim.worlds.logs import EVENTS, HANDLE
+from foragesim.worlds.meadow.flowers import best_rate
+from foragesim.worlds.meadow.state import ACCEPTED, OUTCOMES, REJECTED
+
+_BLANK = {"physarum": {"arena": {"left": {"rewards": 1}, "right": {"rewards": 1}}}, "insect": {}}
+
+
+class Observed:
+    """`changes` may set the rule that is held against the choices, or the insect's search."""
+
+    seed: int | None = None
+
+    def __init__(self, log: Log, name: str, changes: dict[str, Any]) -> None:
+        self.log, self.name, self.title, self.report = log, name, name, log.report
+        self.count = self.ready = int(log.frame["sequence"].iloc[-1]) + 1
+        own = {key: value for key, value in changes.items() if self.takes(key)}
+        self.scenario: Any = load({"organism": log.organism, **_BLANK[log.organism]}, own)
+
+    def label(self, replicate: int) -> str:
+        names = self._rows(replicate)[["individual", "treatment"]].iloc[0]
+        return f"{replicate}: {', '.join(short(n) for n in names if n != 'all') or 'all moves'}"
+
+    def takes(self, key: str) -> bool:
+        return key.startswith("forager." if self.log.organism == "physarum" else "meadow.search_")
+
+    def record(self, replicate: int, events: int) -> Recording:
+        rows = self._rows(replicate)
+        recording = (self._physarum if self.log.organism == "physarum" else self._insect)(rows)
+        recording.observed = True
+        return recording
+
+    def _rows(self, sequence: int) -> pd.DataFrame:
+        first, stop = self.log.frame["sequence"].searchsorted([sequence, sequence + 1])
+        return self.log.frame.iloc[first:stop].reset_index(drop=True)
+
+    def _physarum(self, rows: pd.DataFrame) -> Recording:
+        forager, rule = self.scenario.forager, self.scenario.forager.decision
+        if rule.kind != "choice" or rule.reads("next_food"):
+            raise InputError(
+                f'{self.name}: rule "{rule.name}" needs more than a log of moves holds. '
+                "Use a choice rule that goes by past rewards."
+            )
+        arm, reward = rows["choice"].to_numpy(int), rows["reward"].to_numpy(float)
+        counts_only, module = forager.memory == "counts", bind(rule, forager.given, forager.prior)
+        memories, p_right = np.zeros(len(rows), MEMORY), np.empty(len(rows))
+        lessons, forced = 1.0 * (reward > 0) if counts_only else reward, rows["forced"].to_numpy()
+        _recall(
+            module, single(MEMORY), arm.copy(), lessons.copy(), forced.copy(), memories, p_right
+        )
+        check(rule, module[0])
+        site = rows.groupby("choice").cumcount().to_numpy() + 1
+        moves = rows[["forced", "reward"]].assign(
+            replicate=0,
+            move=rows.index + 1,
+            choice=labelled(arm, SIDES),
+            site=site,
+            p_right=with_noise(p_right, forager.noise),
+            **memory_columns(memories, SIDES, ()),
+        )
+        food = np.full((2, site.max() + 1), np.nan)
+        food[arm, site] = reward
+        arms = Arms(food, [int(site.max())] * 2, np.zeros(1, bool), counts_only=counts_only)
+        decider = Decider("", rule.name, forager.parameters, forager.noise)
+        events = _events(reward > 0, durations=(0, 0, 0), gains=(0, 0, reward))
+        heading = f"Observed moves, with the beliefs and chances of {decider}"
+        return Recording(
+            events, moves, pd.DataFrame(), arms, [decider], timed=False, heading=heading
+        )
+
+    def _insect(self, rows: pd.DataFrame) -> Recording:
+        traits = [name for name in ("energy", "handling_time", "species") if name in rows]
+        flowers = rows[traits].drop_duplicates(ignore_index=True)
+        flower = rows.groupby(traits, sort=False, observed=True, dropna=False).ngroup().to_numpy()
+        accepted, meadow = rows["accepted"].to_numpy(), self.scenario.meadow
+        outcome = labelled(np.where(accepted, ACCEPTED, REJECTED), OUTCOMES)
+        moves = rows.assign(move=rows.index + 1, flower=flower, outcome=outcome, p_accept=np.nan)
+        search, heading = meadow.search_time, "Observed decisions"
+        if timed := search is not None:
+            heading += (
+                f", if each search took {search:g} at a cost of {meadow.search_cost:g} a unit"
+            )
+            moves["best_rate"] = rows["treatment"].map(self._best_rates(rows)).astype(float)
+        events = _events(
+            accepted,
+            durations=(search, 0, rows["handling_time"]) if timed else (0, 0, 0),
+            gains=(-meadow.search_cost * (search or 0), 0, rows["energy"]),
+        )
+        events["flower"] = flower[events["move"] - 1]
+        field = Field(flowers, np.ones((1, len(flowers)), bool), np.zeros(1, int))
+        deciders = [Decider("", "observed", {})]
+        return Recording(
+            events, moves, pd.DataFrame(), field, deciders, timed=timed, heading=heading
+        )
+
+    def _best_rates(self, rows: pd.DataFrame) -> dict[Any, float]:
+        """For each treatment of a sequence, among all the flowers that anyone met in it."""
+        meadow, frame, rates = self.scenario.meadow, self.log.frame, {}
+        for treatment in rows["treatment"].unique():
+            met = frame.loc[frame["treatment"] == treatment, ["energy", "handling_time"]]
+            energy, handling_time = met.to_numpy().T
+            share = np.full(len(met), 1 / len(met))
+            rates[treatment] = best_rate(
+                energy, handling_time, share, meadow.search_time, meadow.search_cost
+            )
+        return rates
+
+
+def _events(
+    handled: np.ndarray, durations: tuple[Any, ...], gains: tuple[Any, ...]
+) -> pd.DataFrame:
+    """The search, the assessment and any handling of each move, one after another."""
+    happened = np.ones((len(handled), 3), bool)
+    happened[:, HANDLE] = handled
+    move, event = np.nonzero(happened)
+    duration, gain = (
+        np.column_stack([np.broadcast_to(value, len(handled)) for value in values]).astype(float)[
+            happened
+        ]
+        for values in (durations, gains)
+    )
+    time = np.append(0, duration.cumsum()[:-1])
+    return pd.DataFrame(
+        {
+            "move": move + 1,
+            "time": time,
+            "duration": duration,
+            "event": labelled(event, EVENTS),
+            "gain": gain,
+        }
+    )
+
+
+@kernel
+def _recall(
+    module: Table,
+    memory: Table,
+    arms: np.ndarray,
+    lessons: np.ndarray,
+    forced: np.ndarray,
+    known: Table,
+    p_right: np.ndarray,
+) -> None:
+    """Fill in what a rule would have known before each move, and its chance of going right."""
+    forget(module[0], memory[0])
+    for move in range(len(arms)):
+        known[move], p_right[move] = memory[0], choose(module[0], memory[0])
+        remember(module[0], memory[0], arms[move], lessons[move], forced[move])

@@ -1,0 +1,136 @@
+"""`play`: a scenario, a run or a researcher's log goes in, and a player comes out."""
+
+import re
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from foragesim.engines.preparing import prepare
+from foragesim.errors import InputError, notice
+from foragesim.playback.playback import MAX_EVENTS, Playback, check_output
+from foragesim.playback.sources import Replicates, Simulated, Stored
+from foragesim.results.run import Run, open_run
+
+MAX_REPLICATES = 1000
+LAST_EVENT = 5_000_000
+
+
+def play(
+    source: Any,
+    other: Any = None,
+    *,
+    versus: Mapping[str, Any] | None = None,
+    set: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    replicate: int | Sequence[int] | str | None = None,
+    events: tuple[int, int] | str | None = None,
+    follow: int = 0,
+    columns: Mapping[str, Any] | None = None,
+    names: Sequence[str] | None = None,
+    where: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    speed: float = 1,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Playback:
+    """Replay a scenario, a `Run` or run folder, or a researcher's log as a file or DataFrame.
+
+    A second condition plays beside it on the same seed: `other`, or the same one with the keys
+    in `versus` changed. `set` and `seed` change both. `replicate` is one or several, counted
+    from 0, and `events` the first and last to show, from 1. `follow` is the insect whose
+    evidence is drawn. `columns`, `names` and `where` say how to read a log, as in `score`.
+    `out` is an .html, .gif or .mp4 file to write, the last two at `speed`.
+    """
+    if out is not None:
+        check_output(Path(out), overwrite)
+    window, chosen = _window(events), _chosen(replicate)
+    if not (isinstance(follow, Integral) and follow >= 0):
+        raise InputError(f"follow is {follow!r}, but must be an insect's number, from 0.")
+    changes = {**(set or {}), **({} if seed is None else {"seed": seed})}
+    reading = {"columns": columns, "names": names, "where": where}
+    if any(reading.values()) and not (_is_log(source) or _is_log(other)):
+        raise InputError(
+            "columns, names and where apply to a log of moves. Give one, or drop them."
+        )
+    sources, headings = [_open(source, changes, None, reading)], [""]
+    if other is not None or versus:
+        second = source if other is None else other
+        sources.append(_open(second, changes | dict(versus or {}), sources[0].seed, reading))
+        headings = [s.name * (sources[0].name != sources[1].name) for s in sources]
+        told = (f"{k} = {v}" for k, v in (versus or {}).items() if not k.endswith(".rule"))
+        headings[1] = " · ".join(filter(None, [headings[1], *told]))
+        if len({s.seed for s in sources} - {None}) > 1:
+            notice(
+                "The two sides have different seeds, so their luck differs. Set one with --seed."
+            )
+    for key in changes.keys() - {k for s in sources for k in changes if s.takes(k)}:
+        raise InputError(f"{key} has no meaning for a log of moves. Remove it.")
+    for s in sources:
+        if chosen and max(chosen) >= s.count:
+            raise InputError(
+                f"{s.name} has no replicate {max(chosen)}. Choose from 0 to {s.count - 1}."
+            )
+    playback = Playback(sources, headings, chosen, window, follow)
+    if out is not None:
+        playback.save(out, speed, overwrite, progress)
+    return playback
+
+
+def _is_log(source: Any) -> bool:
+    if isinstance(source, str | Path):
+        return Path(source).is_file() and Path(source).suffix.lower() != ".toml"
+    return isinstance(source, pd.DataFrame)
+
+
+def _open(source: Any, changes: dict[str, Any], seed: int | None, reading: Any) -> Replicates:
+    """`seed` is that of the other side, which all but a stored run take over."""
+    if _is_log(source):
+        from foragesim.playback.observed import Observed
+        from foragesim.scoring import read_log
+
+        name = "Observed moves" if isinstance(source, pd.DataFrame) else Path(source).name
+        return Observed(read_log(source, **reading), name, changes)
+    if not changes and isinstance(source, str | Path) and Path(source).is_dir():
+        source = open_run(source)
+    if isinstance(source, Run):
+        if not changes:
+            return Stored(source)
+        source = source.scenario
+    return Simulated(prepare(source, ({} if seed is None else {"seed": seed}) | changes))
+
+
+def _range(name: str, text: str) -> range:
+    if not (found := re.fullmatch(r"(\d{1,15})(?:[:-](\d{1,15}))?", re.sub("[ _]", "", text))):
+        raise InputError(f'{name} is "{text}", but must be a number or FIRST:LAST, as in 1:20.')
+    if not (numbers := range(int(found[1]), int(found[2] or found[1]) + 1)):
+        raise InputError(f'{name} is "{text}", but FIRST must not be above LAST. Swap the two.')
+    return numbers
+
+
+def _window(events: Any) -> range | None:
+    if events is None:
+        return None
+    text = ":".join(map(str, events)) if isinstance(events, tuple | list) else str(events)
+    window = _range("events", text.replace(",", ""))
+    if text.isdecimal():
+        window = range(1, window.stop)
+    window = range(max(window.start, 1), max(window.stop, 2))
+    if len(window) > MAX_EVENTS:
+        fix = f"{window.start}:{window.start + MAX_EVENTS - 1}"
+        raise InputError(f"events is {text}, but a page holds {MAX_EVENTS:,}. Use {fix}.")
+    if window[-1] > LAST_EVENT:
+        raise InputError(f"events is {text}, but play reaches event {LAST_EVENT:,}. End sooner.")
+    return window
+
+
+def _chosen(replicate: Any) -> list[int] | None:
+    if replicate is None:
+        return None
+    parts = replicate if isinstance(replicate, list | tuple | range) else str(replicate).split(",")
+    ranges = [_range("replicate", str(part)) for part in parts[: MAX_REPLICATES + 1]]
+    if not 1 <= sum(map(len, ranges)) <= MAX_REPLICATES:
+        raise InputError(f"a page holds from 1 to {MAX_REPLICATES:,} replicates. Choose so many.")
+    return list(dict.fromkeys(number for numbers in ranges for number in numbers))

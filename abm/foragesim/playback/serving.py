@@ -1,0 +1,78 @@
+"""`live`: the Mesa model in a browser, served to this computer alone."""
+
+import contextlib
+import importlib.metadata
+import os
+import socket
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from foragesim.engines.preparing import prepare
+from foragesim.errors import InputError
+from foragesim.playback.playback import open_in_browser
+from foragesim.scenario import Scenario, Source
+
+LOOPBACK = "127.0.0.1"
+
+served: list[Scenario] = []
+"""Solara finds a page by its module's name, so the page finds its scenario here."""
+
+_SOLARA = {
+    "SOLARA_APP": "foragesim.playback.app",
+    "SOLARA_MODE": "production",
+    "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",
+    "SOLARA_THEME_SHOW_BANNER": "false",
+    # Its scripts come from the package solara-assets, and never from the internet.
+    "SOLARA_ASSETS_PROXY": "true",
+    "SOLARA_ASSETS_CDN": "offline:",
+}
+
+
+def live(
+    scenario: Source,
+    *,
+    set: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    port: int = 0,
+    browser: bool = True,
+) -> None:
+    """Serve a scenario's Mesa model, with a rule picker and sliders, until interrupted.
+
+    `port` is by default any that is free. `browser` opens the page, if there is a desktop.
+    """
+    from foragesim.playback.session import Session
+
+    _require_solara()
+    served.append(prepare(scenario, {**(set or {}), **({} if seed is None else {"seed": seed})}))
+    Session(served[-1])  # so that a fault shows here, and the first page waits for no compiler
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except (OSError, OverflowError):
+        raise InputError(
+            f"port {port} is taken or not allowed. Choose another, or 0 for any."
+        ) from None
+    os.environ.update(_SOLARA)
+    warnings.filterwarnings("ignore", "Cookies with samesite")  # advice for servers behind a proxy
+    import uvicorn
+    from solara.server.starlette import app
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+    # Checking the host name keeps out web pages whose own name resolves to this computer.
+    guarded = TrustedHostMiddleware(app, [LOOPBACK, "localhost"])
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+    print(f"Serving at {address} (Ctrl-C stops it).", flush=True)
+    if browser:
+        open_in_browser(address)
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(guarded, log_level="warning")).run([listener])
+
+
+def _require_solara() -> None:
+    try:
+        for package in ("solara", "solara-assets"):
+            importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        raise InputError(
+            "live needs Solara. Install it with: pip install 'solara[assets]'"
+        ) from None

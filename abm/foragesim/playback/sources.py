@@ -1,0 +1,142 @@
+"""Where recordings come from: a scenario that is simulated now, or a run that was stored."""
+
+from dataclasses import replace
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from foragesim.engines import compiled
+from foragesim.engines.ensemble import Ensemble, simulate
+from foragesim.errors import InputError
+from foragesim.playback.recording import Recording, recorded, stored_decider
+from foragesim.results.run import Run
+from foragesim.results.tables import Tables
+from foragesim.scenario import Scenario, load
+from foragesim.scenario.manifest import require_same_rule
+from foragesim.worlds import Setup, set_up
+from foragesim.worlds.logs import written
+
+_TITLES = {"physarum": "Physarum in its arena", "insect": "Foraging in a meadow"}
+_STAND_INS = {"physarum": "random", "insect": "accept_all"}
+
+
+class Replicates(Protocol):
+    """Something to play."""
+
+    name: str
+    title: str
+    seed: int | None
+    count: int
+    """How many replicates there are."""
+    ready: int
+    """How many of them, from the first, are sure to play."""
+    report: list[str]
+
+    def label(self, replicate: int) -> str: ...
+
+    def takes(self, key: str) -> bool:
+        """Whether a key of a scenario can change it."""
+
+    def record(self, replicate: int, events: int) -> Recording:
+        """A replicate, at least as far as its first `events` events."""
+
+
+class Simulated:
+    """The replicates of a seeded scenario, each simulated when it is asked for."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.setup = set_up(load(scenario, {"paths": True}))
+        self.name, self.seed = scenario.name, scenario.seed
+        self.title, self.report = title_of(scenario), list[str]()
+        self.count = self.ready = scenario.replicates
+
+    def label(self, replicate: int) -> str:
+        return f"Replicate {replicate}"
+
+    def takes(self, key: str) -> bool:
+        return True
+
+    def record(self, replicate: int, events: int) -> Recording:
+        under_way = getattr(self.setup.scenario, "population", 1)
+        for world, finished in compiled.advance(self.setup, replicate, 1, replicate + 1):
+            if finished or world.status[0]["events"] > events + under_way:
+                break
+        return recorded(self.setup, replicate, logs_of(self.setup, world), complete=bool(finished))
+
+
+class Stored(Simulated):
+    """The replicates of a run: from its logs, or else simulated again and checked against it."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, data, self.obstacle = run, run.scenario, ""
+        groups = data.get("groups") or {"": {}}
+        foragers = {name: _inherited(data["forager"], own) for name, own in groups.items()}
+        self.deciders = [stored_decider(n, f) for n, f in foragers.items() if f.get("count", 1)]
+        try:
+            for rule, source_hash in run.record["rules"].items():
+                require_same_rule(rule, source_hash)
+        except InputError as error:
+            # The world does not depend on the rule, so any other will do for laying it out.
+            self.obstacle, rule = str(error), _STAND_INS[data["organism"]]
+            data["forager"] = {"rule": rule} | _kept(data["forager"], "memory", "count")
+            if data.get("groups"):
+                data["groups"] = {name: _kept(f, "count") for name, f in foragers.items()}
+        super().__init__(load(data))
+        self.name = str(run.folder or run.record["name"])
+        self.ready = max(run.logged, 1)
+
+    def record(self, replicate: int, events: int) -> Recording:
+        if replicate >= self.run.logged:
+            self._require_reproducible(replicate)
+            return super().record(replicate, events)
+        tables = (self.run.events, self.run.moves, self.run.paths)
+        own = tuple(_rows_of(table, replicate) for table in tables)
+        stored = recorded(self.setup, replicate, own, self.deciders)
+        if len(stored.paths) or not self.setup.max_samples or self.obstacle:
+            return stored
+        # The samples were not logged. They can be drawn again, if the same decisions come of it.
+        again = super().record(replicate, events)
+        columns = ["time", "samples", "benefit", "cost"]
+        same = _close(stored.moves[columns].iloc[: len(again.moves)], again.moves[columns])
+        return replace(stored, paths=again.paths) if same else stored
+
+    def _require_reproducible(self, replicate: int) -> None:
+        problem = f"{self.name}: replicate {replicate} was not logged, and"
+        if self.obstacle:
+            raise InputError(f"{problem} {self.obstacle}")
+        ensemble = simulate(self.setup, replicates=range(replicate, replicate + 1))
+        again = Tables(self.setup, ensemble).replicates()[list(self.setup.measures)]
+        if not _close(_rows_of(self.run.replicates, replicate)[again.columns], again):
+            raise InputError(
+                f"{problem} its seed alone does not reproduce it, as happens with an agent "
+                f"subclass. Run it again with logs={replicate + 1}."
+            )
+
+
+def title_of(scenario: Scenario) -> str:
+    return scenario.title or _TITLES[scenario.organism]
+
+
+def logs_of(setup: Setup, world: Any) -> tuple[pd.DataFrame, ...]:
+    """The events, moves and paths that a world has logged so far."""
+    tables = Tables(setup, Ensemble({}, {}, {}, {}, [written(world)]))
+    return tables.events(), tables.moves(), tables.paths()
+
+
+def _inherited(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    same_rule = own.get("rule", shared["rule"]) == shared["rule"]
+    return (shared if same_rule else _kept(shared, "noise", "count")) | own
+
+
+def _kept(keys: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: keys[name] for name in names if name in keys}
+
+
+def _rows_of(table: pd.DataFrame, replicate: int) -> pd.DataFrame:
+    return table[table["replicate"] == replicate].reset_index(drop=True) if len(table) else table
+
+
+def _close(one: pd.DataFrame, other: pd.DataFrame) -> bool:
+    """Equal but for the last bits, in which two machines may differ."""
+    return one.shape == other.shape and np.allclose(one, other, rtol=1e-9, equal_nan=True)

@@ -1,0 +1,64 @@
+"""From recordings to a scene."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foragesim.errors import InputError
+from foragesim.playback.clock import Take, synchronise
+from foragesim.playback.recording import Recording
+from foragesim.playback.scene import Panel, Scene, Side, View
+from foragesim.playback.views.insect import insect_panels
+from foragesim.playback.views.physarum import physarum_panels
+from foragesim.playback.views.sentences import sentences
+from foragesim.playback.views.timeline import timeline
+from foragesim.worlds.logs import ASSESS, HANDLE, SEARCH
+
+
+def stage(title: str, recordings: list[Recording], window: range, follow: int = 0) -> Scene:
+    """The scene of the events in `window`. Among many insects, it follows number `follow`."""
+    if not all(recording.events["duration"].any() for recording in recordings):
+        recordings = [_one_move_a_tick(recording) for recording in recordings]
+    clock = synchronise(recordings, window)
+    sides = [_side(take, follow) for take in clock.takes]
+    for alike in zip(*(side.panels[1:] for side in sides), strict=False):
+        _share_axes(alike)
+    complete, last = all(r.complete for r in recordings), window.start - 1 + len(clock.pace)
+    remark = ""
+    if window.start > 1 or last < clock.total or not complete:
+        whole = f"{clock.total:,}" if complete else "a longer replicate"
+        remark = f"Events {window.start:,} to {last:,} of {whole}"
+    unit = "Time" if recordings[0].timed else "Move"
+    return Scene(title, sides, clock.times, clock.pace, window.start - 1, remark, unit)
+
+
+def _side(take: Take, follow: int) -> Side:
+    recording = take.recording
+    physarum = recording.organism == "physarum"
+    panels = physarum_panels(take) if physarum else insect_panels(take, follow)
+    return Side(recording.organism, recording.heading, sentences(take), panels, timeline(take))
+
+
+def _one_move_a_tick(recording: Recording) -> Recording:
+    """A clock for a log without times, in which each move is shared out among its events."""
+    events = recording.events
+    if recording.organism == "insect" and events["duration"].any():
+        raise InputError(
+            "only one side has times. Give both some, with --set meadow.search_time=N."
+        )
+    kind = events["event"].cat.codes.to_numpy()
+    unhandled = (kind == ASSESS) & (np.append(kind[1:], SEARCH) != HANDLE)
+    duration = np.array([0.5, 0.25, 0.25, 0, 0])[kind] + 0.25 * unhandled
+    return replace(
+        recording,
+        events=events.assign(time=duration.cumsum() - duration, duration=duration),
+        timed=False,
+    )
+
+
+def _share_axes(panels: tuple[Panel, ...]) -> None:
+    if len({panel.name for panel in panels}) == 1 and not any(panel.zoom for panel in panels):
+        by_axis = zip(*(panel.views[0] for panel in panels), strict=True)
+        union = View(*((min(map(min, ranges)), max(map(max, ranges))) for ranges in by_axis))
+        for panel in panels:
+            panel.views = [union]

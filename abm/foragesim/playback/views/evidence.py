@@ -1,0 +1,154 @@
+"""A stopping rule at work: its walk, sample by sample, and the bounds that end it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from foragesim.playback.clock import Take
+from foragesim.playback.recording import Decider
+from foragesim.playback.scene import (
+    Key,
+    Layer,
+    Lines,
+    Marks,
+    Panel,
+    Rows,
+    Stroke,
+    View,
+    line,
+    stacked,
+    track,
+    visible,
+)
+from foragesim.playback.views.charts import zoom
+from foragesim.playback.wording import number
+from foragesim.plots.style import BLUE, INK, ORANGE
+
+_MOST_POINTS = 200
+
+
+class Terms(NamedTuple):
+    """What a forager's two answers, and the two sums that lead to them, are called."""
+
+    yes: str
+    no: str
+    benefit: str
+    cost: str
+    utility: str
+
+
+INSECT_TERMS = Terms("accept", "reject", "Benefit B", "Cost C", "Utility B − C")
+PHYSARUM_TERMS = Terms("right", "left", "Evidence for right", "Evidence for left", "Right − left")
+
+
+def evidence_panel(
+    take: Take,
+    decider: Decider,
+    terms: Terms,
+    moves: pd.DataFrame,
+    cues: Rows,
+    verdicts: np.ndarray,
+    keys: list[Key],
+) -> Panel:
+    """The walks of one forager's `moves`, each ending in the mark of `keys[verdict]`."""
+    chosen = visible(take.steps, cues["begun"])
+    moves, verdicts = moves.iloc[chosen], verdicts[chosen]
+    cues = {name: column[chosen] for name, column in cues.items()}
+    points, count = _walks(take.recording.paths, moves)
+    offset = count.cumsum() - count
+    fixed = decider.rule == "dss"
+    x, y = (
+        (points["sample"], points["benefit"] - points["cost"])
+        if fixed
+        else (points["cost"], points["benefit"])
+    )
+    upper, lower = _bounds(decider)
+    extent = np.maximum.reduceat(abs(y) if fixed else np.maximum(abs(x), abs(y)), offset)
+    least = max(
+        1.7 * np.nanmax([abs(upper), abs(lower), 1]), np.quantile(np.append(extent, 0), 0.5)
+    )
+    sizes, views = zoom(take, cues["begun"], 1.08 * extent, float(np.ceil(least)))
+    across = (0, decider.parameters["samples"] * 1.05) if fixed else None
+    layers, legend = _regions(
+        upper, lower, 0 if fixed else 1, terms, sizes[-1] + (across or (0, 0))[1]
+    )
+
+    logged = len(take.recording.paths) > 0
+    stroke = Stroke(INK, width=1.4, dashed=not logged, dots=2.2)
+    timing = {"start": cues["start"], "end": cues["end"]}
+    layers.append(
+        Lines(track(take.steps, cues["begun"], offset=offset, count=count, **timing), x, y, stroke)
+    )
+    layers.append(
+        verdict_marks(take, cues, x[offset + count - 1], y[offset + count - 1], verdicts, keys)
+    )
+    legend += [] if logged else [Key("samples not logged", INK, "dash")]
+    return Panel(
+        "utility" if fixed else "evidence",
+        "Evidence",
+        [View(across or (-size, size), (-size, size)) for size in sizes],
+        layers,
+        "Samples taken" if fixed else terms.cost,
+        terms.utility if fixed else terms.benefit,
+        legend + verdict_keys(keys),
+        zoom=views,
+        whole="x" * fixed,
+    )
+
+
+def verdict_keys(keys: list[Key]) -> list[Key]:
+    named = [key for key in keys if key.label]
+    return [Key("Verdict"), *named] if named else []
+
+
+def verdict_marks(
+    take: Take, cues: Rows, x: np.ndarray, y: np.ndarray, verdicts: np.ndarray, keys: list[Key]
+) -> Marks:
+    """A mark that appears when a decision is made, and goes when the next is begun."""
+    hidden = {"at": cues["begun"], "x": 0, "y": 0, "area": 0, "colour": 0}
+    rows = stacked(hidden, {"at": cues["done"], "x": x, "y": y, "area": 56, "colour": verdicts})
+    marks = track(take.steps, shape=rows["colour"], **rows)
+    return Marks(marks, [key.colour for key in keys], [key.shape for key in keys])
+
+
+def _walks(paths: pd.DataFrame, moves: pd.DataFrame) -> tuple[Rows, np.ndarray]:
+    """The points of all walks end to end, each from the origin, and how many each has."""
+    columns = ["move", "sample", "benefit", "cost"]
+    ends = moves.rename(columns={"samples": "sample"})[columns].fillna(0)
+    parts = [ends.assign(sample=0, benefit=0.0, cost=0.0), ends]
+    if len(paths) and len(moves):
+        own = paths[paths["forager"] == moves["forager"].iloc[0]] if "forager" in paths else paths
+        taken = own["move"].map(ends.set_index("move")["sample"])
+        thinned = own["sample"] % (taken // _MOST_POINTS + 1) == 0
+        parts.append(own.loc[thinned & (own["sample"] < taken), columns])
+    points = pd.concat(parts).sort_values(["move", "sample"])
+    count = np.unique(points["move"], return_counts=True)[1]
+    return {name: points[name].to_numpy(float) for name in columns}, count
+
+
+def _bounds(decider: Decider) -> tuple[float, float]:
+    """The values of benefit less cost that decide. Those of a user's rule cannot be known."""
+    values = decider.parameters
+    if decider.rule == "drw":
+        return values["accept"], -values["reject"]
+    return (values["threshold"],) * 2 if decider.rule == "dss" else (np.nan, np.nan)
+
+
+def _regions(
+    upper: float, lower: float, slope: int, terms: Terms, reach: float
+) -> tuple[list[Layer], list[Key]]:
+    if np.isnan(upper):
+        return [], []
+    layers: list[Layer] = []
+    x, far = np.array([-reach, reach]), 4 * reach
+    for bound, colour, beyond in ((upper, BLUE, far), (lower, ORANGE, -far)):
+        y = slope * x + bound
+        layers.append(line([*x, *x[::-1]], [*y, beyond, beyond], Stroke(colour, 0, fill=0.11)))
+        layers.append(line(x, y, Stroke(colour if slope else INK, 1.6, dashed=not slope)))
+    if not slope:
+        return layers, [Key(f"{terms.yes} at ≥ {number(upper)} on the last sample", INK, "dash")]
+    return layers, [
+        Key(f"{terms.yes} at +{number(upper)}", BLUE, "line"),
+        Key(f"{terms.no} at −{number(-lower)}", ORANGE, "line"),
+    ]

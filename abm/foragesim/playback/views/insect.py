@@ -1,0 +1,181 @@
+"""The panels of the insect."""
+
+import numpy as np
+import pandas as pd
+
+from foragesim.errors import InputError
+from foragesim.playback.clock import Take
+from foragesim.playback.scene import (
+    ALWAYS,
+    Key,
+    Layer,
+    Lines,
+    Marks,
+    Panel,
+    Rows,
+    Stroke,
+    View,
+    padded,
+    track,
+)
+from foragesim.playback.views.charts import belief_panel, note, trace
+from foragesim.playback.views.evidence import (
+    INSECT_TERMS,
+    evidence_panel,
+    verdict_keys,
+    verdict_marks,
+)
+from foragesim.playback.views.meadow import GROUP_COLOURS, meadow_panel
+from foragesim.playback.views.sentences import VERDICTS, judged
+from foragesim.playback.views.timeline import intervention_lines, time_axis
+from foragesim.playback.wording import number, short
+from foragesim.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION
+from foragesim.worlds.logs import ASSESS
+
+_MARKS = (GREEN, "dot"), (VERMILION, "up"), (PURPLE, "down"), (BLUE, "dot"), (ORANGE, "dot")
+_MOST_FLOWERS = 400
+
+
+def insect_panels(take: Take, follow: int) -> list[Panel]:
+    population = len(take.recording.world.group_of)
+    if follow >= population:
+        raise InputError(f"follow is {follow}, but the insects are numbered 0 to {population - 1}.")
+    decision = [_decision(take, follow)] if len(take.recording.moves) else []
+    progress = _intake(take) if take.recording.timed else _acceptance(take)
+    return [meadow_panel(take, follow), *decision, progress]
+
+
+def _decision(take: Take, follow: int) -> Panel:
+    """How the followed insect judges each flower, in the form that suits its rule."""
+    recording = take.recording
+    moves, cues = recording.moves, take.of(ASSESS)
+    own = (cues["forager"] == follow) & (moves["outcome"].cat.codes < 3).to_numpy()
+    moves, cues = moves[own], {name: column[own] for name, column in cues.items()}
+    verdicts = judged(moves)
+    used = range(3) if "best_rate" in moves else range(3, 5)
+    keys = [Key(VERDICTS[n] * (n in used), *mark, 5) for n, mark in enumerate(_MARKS)]
+    if "drift" in moves and moves["drift"].notna().any():
+        decider = recording.deciders[recording.world.group_of[follow]]
+        panel = evidence_panel(take, decider, INSECT_TERMS, moves, cues, verdicts, keys)
+    elif "species_successes" in moves and moves["species_successes"].notna().any():
+        counts = {
+            (label, colour): moves[[f"{name}_successes", f"{name}_failures"]].to_numpy()
+            for name, label, colour in (
+                ("others", "other species", ORANGE),
+                ("species", "this species", BLUE),
+            )
+        }
+        panel = belief_panel(take, cues["begun"], counts, "Share of flowers worth handling")
+    else:
+        panel = _diet(take, moves, cues, verdicts, keys)
+
+    def write(flower: int, accepted: bool, verdict: int) -> str:
+        if verdict < 0:
+            return f"assessing flower {flower}"
+        grade = f": {VERDICTS[verdict]}" * (verdict < 3)
+        return f"{'accepted' if accepted else 'rejected'} flower {flower}{grade}"
+
+    stages = np.append(np.full(len(moves), -1), verdicts)
+    twice = (np.tile(moves[name], 2) for name in ("flower", "accepted"))
+    colours = np.array([*(key.colour for key in keys), GREY], object)[stages]
+    panel.note = note(
+        take, np.append(cues["begun"], cues["done"]), write, *twice, stages, colour=colours
+    )
+    if len(recording.world.group_of) > 1:
+        panel.title += f" of insect {follow}"
+    return panel
+
+
+def _diet(
+    take: Take, moves: pd.DataFrame, cues: Rows, verdicts: np.ndarray, keys: list[Key]
+) -> Panel:
+    """The flower among all the others, for a rule that gathers no evidence."""
+    flowers = take.recording.world.flowers
+    x, y = moves["handling_time"].to_numpy(), moves["energy"].to_numpy()
+    energies = np.concatenate([[0], flowers["energy"], y])
+    view = View((0, 1.06 * flowers["handling_time"].max()), padded(energies.min(), energies.max()))
+    some = flowers.iloc[:: len(flowers) // _MOST_FLOWERS + 1]
+    dots = track(
+        0, ALWAYS, np.arange(len(some)), x=some["handling_time"], y=some["energy"], area=12
+    )
+    layers: list[Layer] = [Marks(dots, ["#B9BEC4"], ["dot"])]
+    legend = [Key("flowers", "#B9BEC4", "dot", 4)]
+    if "best_rate" in moves:
+        changed = np.diff(moves["best_rate"], prepend=np.nan) != 0
+        rates, at = moves["best_rate"].to_numpy()[changed], cues["begun"][changed]
+        rows = track(
+            take.steps, np.append(ALWAYS, at[1:])[: len(at)], offset=2 * np.arange(len(at)), count=2
+        )
+        ends = np.tile(view.x, len(rates))
+        layers.append(Lines(rows, ends, ends * rates.repeat(2), Stroke(INK, 1.5, dashed=True)))
+        legend.append(Key("optimal diet above", INK, "dash"))
+    layers.append(verdict_marks(take, cues, x, y, verdicts, keys))
+    legend += verdict_keys(keys)
+    return Panel("diet", "Decision", [view], layers, "Handling time", "Energy", legend)
+
+
+def _intake(take: Take) -> Panel:
+    """Net energy over time spent, per head, from the start of the replicate."""
+    recording, cues = take.recording, take.cues
+    order = np.argsort(cues["done"])
+    order = order[cues["forager"][order] >= 0]
+    spent = recording.events[["gain", "duration"]].iloc[order]
+    group = recording.world.group_of[cues["forager"][order]]
+    totals = spent.groupby(group).cumsum()
+    rate = (totals["gain"] / totals["duration"].where(totals["duration"] > 0)).to_numpy()
+    at, time = cues["done"][order], cues["end"][order]
+
+    layers: list[Layer] = []
+    legend, heights, latest = [], [np.zeros(1)], []
+    for index, (decider, colour) in enumerate(zip(recording.deciders, GROUP_COLOURS, strict=False)):
+        own = group == index
+        layers.append(curve := trace(take, at[own], time[own], rate[own], Stroke(colour)))
+        legend.append(Key(short(decider.group) or "so far", colour, "line"))
+        heights.append(curve.y[len(curve.y) // 20 :])  # the first few swing too widely
+        latest.append(pd.Series(np.where(own, rate, np.nan)).ffill().fillna(0))
+    if "best_rate" in recording.moves:
+        best, assessed = recording.moves["best_rate"].to_numpy(), take.of(ASSESS)
+        optimum = trace(
+            take, assessed["begun"], assessed["start"], best, Stroke(INK, 1.5, dashed=True)
+        )
+        optimum.at[:] = -1
+        layers.append(optimum)
+        legend.append(Key("optimal diet", INK, "dash"))
+        heights.append(optimum.y)
+        latest.append(best[(np.searchsorted(assessed["begun"], at) - 1).clip(min=0)])
+    names = [
+        short(decider.group, 12) or "so far" for decider in recording.deciders[: len(latest)]
+    ] + ["optimum"]
+
+    def write(*rates: float) -> str:
+        return ", ".join(f"{n} {number(r)}" for n, r in zip(names, rates, strict=False))
+
+    reached = np.concatenate(heights)
+    low, high = padded(reached.min(), reached.max(), 0.1)
+    marks, keys = intervention_lines(take, (2 * low - high, 3 * high - low))
+    return Panel(
+        "intake",
+        "Intake rate",
+        [View(time_axis(take), (low, high))],
+        marks + layers,
+        "Time",
+        "Energy / time",
+        legend + keys,
+        note(take, at, write, *latest[:3]),
+    )
+
+
+def _acceptance(take: Take) -> Panel:
+    """For a log without search times, which has no intake rate."""
+    cues, accepted = take.of(ASSESS), take.recording.moves["accepted"].to_numpy()
+    share = accepted.cumsum() / np.arange(1, len(accepted) + 1)
+    return Panel(
+        "acceptance",
+        "Flowers accepted",
+        [View(time_axis(take), padded(0, 1))],
+        [trace(take, cues["done"], cues["end"], share, Stroke(BLUE))],
+        "Move",
+        "Share accepted",
+        [Key("so far", BLUE, "line")],
+        note(take, cues["done"], "{:.0%}".format, share),
+    )

@@ -1,0 +1,207 @@
+"""The picture of the meadow: its flowers, their nectar, and the insects among them."""
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from foragesim.playback.clock import Take
+from foragesim.playback.glyphs import PETALS
+from foragesim.playback.scene import (
+    Key,
+    Layer,
+    Lines,
+    Marks,
+    Panel,
+    Rows,
+    Stroke,
+    View,
+    line,
+    track,
+)
+from foragesim.playback.views.charts import intervention_note
+from foragesim.playback.views.energies import energies
+from foragesim.playback.views.timeline import ACTIVITY_COLOURS
+from foragesim.playback.wording import number, short
+from foragesim.plots.style import BLUE, GREEN, INK, ORANGE, SKY, VERMILION, YELLOW
+from foragesim.worlds.logs import ASSESS, DEATH, HANDLE, SEARCH
+
+GROUP_COLOURS = [BLUE, ORANGE, GREEN, SKY, VERMILION, YELLOW]
+
+_MOST_FLOWERS, _MOST_INSECTS, _TRAIL = 1000, 200, 5
+_WIDE = 1.1  # of a meadow whose shape is ours to choose; every meadow is drawn 1 high
+_SHADES = [to_hex(colour) for colour in colormaps["RdPu"](np.linspace(0.28, 1, 16))]
+_PLAIN = "#B9899F"
+
+
+def meadow_panel(take: Take, follow: int) -> Panel:
+    field = take.recording.world
+    shown = _shown(take)
+    width = 1 if field.side else _WIDE
+    places = _places(take, shown)
+    room = min(0.56 * np.sqrt(width / max(field.blooming[:, shown].sum(axis=1).max(), 1)), 0.085)
+    radius = room * (0.9 if field.side else 0.84)
+    x, y = (-0.05, width + 0.05), (-0.05, 1.05)
+    flowers, legend = _flowers(take, shown, places, radius)
+    insects, keys = _insects(take, places, (width / 2, 0.5), follow)
+    ground = line(np.repeat(x, 2), [*y, *y[::-1]], Stroke("#EDF4E4", 0, fill=1))
+    title = f"Meadow, {number(field.side)} units across" if field.side else "Meadow"
+    if len(shown) < len(field.flowers):
+        title += f" ({len(shown):,} of {len(field.flowers):,} flowers)"
+    return Panel(
+        "meadow",
+        title,
+        [View(x, y)],
+        [ground, *flowers, *insects],
+        legend=legend + keys,
+        note=intervention_note(take),
+        axes="none",
+    )
+
+
+def _shown(take: Take) -> np.ndarray:
+    """The flowers to draw. Of too many, those that the window visits first."""
+    everything = np.arange(len(take.recording.world.flowers))
+    if len(everything) <= _MOST_FLOWERS:
+        return everything
+    visited = take.recording.events["flower"][take.cues["done"] > 0].dropna().to_numpy(int)
+    return np.sort(pd.unique(np.append(visited, everything))[:_MOST_FLOWERS])
+
+
+def _places(take: Take, shown: np.ndarray) -> np.ndarray:
+    """Where each flower is drawn. If that means nothing, they are spread out not to overlap."""
+    field = take.recording.world
+    if field.side:
+        return field.flowers[["x", "y"]].to_numpy() / field.side
+    random = np.random.default_rng(0)
+    places = random.random((len(field.flowers), 2)) * (_WIDE, 1)
+    first_phase = field.blooming[:, shown].argmax(axis=0)
+    for bed in (shown[first_phase == phase] for phase in np.unique(first_phase)):
+        rows = max(round(np.sqrt(len(bed) / _WIDE * 1.1)), 1)
+        columns = -(-len(bed) // rows)
+        column, row = np.divmod(random.permutation(rows * columns)[: len(bed)], rows)
+        cells = np.column_stack([column + 0.25 + row % 2 / 2, row + 0.5])
+        places[bed] = (cells + random.uniform(-0.17, 0.17, cells.shape)) / (columns / _WIDE, rows)
+    return places
+
+
+def _flowers(
+    take: Take, shown: np.ndarray, places: np.ndarray, radius: float
+) -> tuple[list[Layer], list[Key]]:
+    field = take.recording.world
+    flowers, held = field.flowers, energies(take, shown)
+    quickest, slowest = flowers["handling_time"].agg(["min", "max"])
+    slowness = (flowers["handling_time"].to_numpy() - quickest) / (slowest - quickest or 1)
+    species = flowers["species"].cat.categories if "species" in flowers else []
+    kinds = flowers["species"].cat.codes.to_numpy() if len(species) else np.zeros(len(flowers), int)
+    richest = max(flowers["energy"].max(), 0) or 1
+
+    def layer(rows: Rows, glyph: str, least: float) -> Marks:
+        flower = rows["actor"]
+        for name in rows.keys() & {"area", "to_area"}:
+            # A flower that is out of bloom has no energy at all, and is not drawn.
+            rows[name] = np.nan_to_num((rows[name] / richest).clip(least, 4))
+        looks = {
+            "colour": (15 * slowness[flower]).round().astype(int),
+            "shape": kinds[flower] % len(PETALS),
+        }
+        marks = track(take.steps, x=places[flower, 0], y=places[flower, 1], **rows, **looks)
+        return Marks(marks, _SHADES, [f"{glyph}{count}" for count in PETALS], (radius, 0))
+
+    low, high = flowers["energy"].agg(["min", "max"])
+    legend = [Key("Nectar energy" if held.nectar else "Energy")]
+    for energy in sorted({max(low, high / 8) if high > 0 else low, high}):
+        legend.append(
+            Key(number(energy), _PLAIN, "flower5", 9 * max(energy / richest, 0.04) ** 0.5)
+        )
+    legend += [Key("drained", _PLAIN, "empty5", 7)] if held.nectar else []
+    legend.append(Key("Handling time"))
+    for time, shade in sorted({slowest: -1, (quickest + slowest) / 2: 8, quickest: 0}.items()):
+        legend.append(Key(number(time), _SHADES[shade], "flower5", 7))
+    if 0 < len(species) <= len(PETALS):
+        legend.append(Key("Species"))
+        legend += [
+            Key(short(s), _PLAIN, f"flower{n}", 7) for s, n in zip(species, PETALS, strict=False)
+        ]
+    if held.nectar:
+        return [layer(held.full, "empty", 0.04), layer(held.nectar, "flower", 0)], legend
+    return [layer(held.full, "flower", 0.04)], legend
+
+
+def _insects(
+    take: Take, places: np.ndarray, centre: tuple[float, float], follow: int
+) -> tuple[list[Layer], list[Key]]:
+    recording, field = take.recording, take.recording.world
+    crowd = len(field.group_of)
+    drawn = np.append(np.linspace(0, crowd - 1, min(crowd, _MOST_INSECTS)).astype(int), follow)
+    own = np.isin(take.cues["forager"], drawn)
+    cues = {name: column[own] for name, column in take.cues.items()}
+    activity, forager = cues["activity"], cues["forager"]
+    flying = activity == SEARCH
+
+    def earlier(values: np.ndarray, by: int = 1) -> np.ndarray:
+        return pd.DataFrame(values).groupby(forager).shift(by).to_numpy()
+
+    there = places[recording.events["flower"][own].to_numpy(int)]
+    here = np.where(np.isnan(left := earlier(there)), centre, left)
+    cut_short = np.flatnonzero(flying & (earlier(activity, -1)[:, 0] == DEATH))
+    there[cut_short] = (here + there)[cut_short] / 2
+    there[activity == DEATH] = earlier(there)[activity == DEATH]
+    here[~flying] = there[~flying]
+    heading = np.where(flying, np.arctan2(*(there - here).T[::-1]), np.nan)
+    motion = {
+        "at": cues["begun"],
+        "actor": forager,
+        **dict(zip(("x", "y", "to_x", "to_y"), (*here.T, *there.T), strict=True)),
+        "start": cues["start"] * flying,
+        "end": cues["end"] * flying,
+    }
+    angle = pd.Series(heading).groupby(forager).ffill().to_numpy() * (activity != DEATH)
+    looks = {"angle": angle, "shape": np.array([0, 1, 1, 2])[activity]}
+    looks["colour"] = field.group_of[forager] % len(GROUP_COLOURS)
+    changes = activity != HANDLE  # it stays as it landed
+    size = 0.036 if crowd == 1 else max(0.04 / crowd**0.18, 0.014)
+    colours = GROUP_COLOURS if crowd > 1 else ["#FFC61A"]
+    bodies = track(take.steps, area=1, **{k: v[changes] for k, v in (motion | looks).items()})
+    rings = track(
+        take.steps,
+        cues["begun"],
+        forager,
+        x=there[:, 0] * ~flying,
+        y=there[:, 1] * ~flying,
+        area=1 * np.isin(activity, (ASSESS, HANDLE)),
+        colour=activity,
+    )
+    followed = flying & (forager == follow)
+    layers: list[Layer] = [
+        _trail(take, {k: v[followed] for k, v in motion.items()}, centre),
+        Marks(rings, ACTIVITY_COLOURS, ["ring"], (1.55 * size, 0)),
+        Marks(bodies, colours, ["flying", "resting", "cross"], (size, 0)),
+    ]
+    legend = [Key("Insects" if crowd > 1 else "Insect")]
+    if crowd > 1:
+        pointer = {
+            k: v[changes & (forager == follow)] + 2.1 * size * (k in ("y", "to_y"))
+            for k, v in motion.items()
+        }
+        layers.append(Marks(track(take.steps, area=34, **pointer), [INK], ["down"]))
+        groups = zip(recording.deciders, GROUP_COLOURS, strict=False)
+        legend += [Key(short(d.group or d.rule), colour, "flying", 8) for d, colour in groups]
+        legend.append(Key(f"insect {follow}", INK, "down", 5))
+    for kind, label in ((ASSESS, "assessing"), (HANDLE, "handling")):
+        legend.append(Key(label, ACTIVITY_COLOURS[kind], "ring", 5.5))
+    legend.append(Key("recent path", INK, "dash"))
+    legend += [Key("killed", INK, "cross", 5)] if (activity == DEATH).any() else []
+    return layers, legend
+
+
+def _trail(take: Take, flights: Rows, centre: tuple[float, float]) -> Lines:
+    """The last few flights of one insect, of which the newest grows."""
+    x, y = (
+        np.append(start, flights[f"to_{axis}"]) for start, axis in zip(centre, "xy", strict=True)
+    )
+    last = np.arange(len(flights["at"])) + 1
+    offset = (last - _TRAIL).clip(min=0)
+    timing = {name: flights[name] for name in ("at", "start", "end")}
+    rows = track(take.steps, offset=offset, count=last - offset + 1, drawn=last - offset, **timing)
+    return Lines(rows, x, y, Stroke("#222222B0", 1.3, dashed=True))

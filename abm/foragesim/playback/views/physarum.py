@@ -1,0 +1,111 @@
+"""The panels of Physarum."""
+
+import numpy as np
+
+from foragesim.playback.clock import Take
+from foragesim.playback.scene import ALWAYS, Key, Panel, Stroke, View, line, padded
+from foragesim.playback.views.arena import arena_panel
+from foragesim.playback.views.charts import belief_panel, note, trace
+from foragesim.playback.views.evidence import PHYSARUM_TERMS, evidence_panel
+from foragesim.playback.views.timeline import intervention_lines, time_axis
+from foragesim.playback.wording import chance, counted, number
+from foragesim.plots.runs import site_leads
+from foragesim.plots.style import GREY, INK, SIDE_COLOURS
+from foragesim.worlds.logs import ASSESS, SEARCH
+
+_CHOICES = [Key("", SIDE_COLOURS[side], "dot") for side in ("left", "right")]
+
+
+def physarum_panels(take: Take) -> list[Panel]:
+    sampled = "samples" in take.recording.moves
+    charts = [_beliefs(take), *([_evidence(take)] if sampled else []), _choices(take)]
+    return [arena_panel(take), *charts, _discovery(take)]
+
+
+def _beliefs(take: Take) -> Panel:
+    """A move's row holds the memory before it, so the next row holds what it taught."""
+    moves, arms, counts = take.recording.moves, take.recording.world, {}
+    at = np.append(ALWAYS, take.of(ASSESS)["done"])
+    last = moves.iloc[-1]
+    found = 1.0 * (last["reward"] > 0) if arms.counts_only else last["reward"] / arms.standard_food
+    for side, colour in SIDE_COLOURS.items():
+        known = moves[[f"{side}_successes", f"{side}_failures"]].to_numpy()
+        final = known[-1] + np.array([found, found == 0]) * (last["choice"] == side)
+        counts[f"{side} arm", colour] = np.vstack([known, final])[: len(at)]
+    panel = belief_panel(take, at, counts, "Share of the arm's blocks with food")
+
+    def write(left: list[float], right: list[float]) -> str:
+        return "left Beta({}, {}), right Beta({}, {})".format(*map(number, left + right))
+
+    panel.note = note(take, at, write, *counts.values())
+    return panel
+
+
+def _evidence(take: Take) -> Panel:
+    recording = take.recording
+    free = ~recording.moves["forced"].to_numpy()
+    moves, cues = recording.moves[free], {k: v[free] for k, v in take.of(SEARCH).items()}
+    right = (moves["choice"] == "right").to_numpy(int)
+    panel = evidence_panel(
+        take, recording.deciders[0], PHYSARUM_TERMS, moves, cues, right, _CHOICES
+    )
+    panel.note = note(take, cues["begun"], lambda n: counted(n, "sample"), moves["samples"])
+    return panel
+
+
+def _choices(take: Take) -> Panel:
+    moves, cues = take.recording.moves, take.of(SEARCH)
+    free = ~moves["forced"].to_numpy()
+    at, time, p_right = cues["begun"][free], cues["start"][free], moves["p_right"].to_numpy()[free]
+    span = time_axis(take)
+    layers, keys = intervention_lines(take, (-1, 2))
+    layers.append(line(span, (0.5, 0.5), Stroke(GREY, 1, dashed=True)))
+    layers.append(trace(take, at, time, p_right, Stroke(INK)))
+    legend = [Key("P(right)", INK, "line")] if np.isfinite(p_right).any() else []
+    for height, (side, colour) in enumerate(SIDE_COLOURS.items()):
+        chose = (moves["choice"] == side).to_numpy()[free]
+        y = np.full(chose.sum(), 1.12 * height - 0.06)
+        layers.append(trace(take, at[chose], time[chose], y, Stroke(colour, 0, dots=2.6)))
+        legend.append(Key(f"chose {side}", colour, "dot", 4))
+    return Panel(
+        "choices",
+        "Chance of going right",
+        [View(span, (-0.12, 1.12))],
+        layers,
+        "Time" if take.recording.timed else "Move",
+        "P(right)",
+        legend + keys,
+        note(take, at, lambda p: "not known" if np.isnan(p) else chance(p), p_right),
+    )
+
+
+def _discovery(take: Take) -> Panel:
+    leads = site_leads(take.recording.moves)
+    at = take.of(SEARCH)["done"][leads.index]
+    site, lead = leads["site"].to_numpy(float), leads["lead"].to_numpy(float)
+    curve = trace(take, at, site, lead, Stroke(INK, dots=2.2 * (len(site) < 70)))
+    reach = abs(curve.y).max(initial=2)
+    longest = max(take.recording.world.lengths)
+    sites = (
+        (0, longest + 1) if longest < 200 or not len(curve.x) else padded(curve.x[0], curve.x[-1])
+    )
+    halves = [
+        line(np.repeat(sites, 2), [0, top, top, 0], Stroke(SIDE_COLOURS[side], 0, fill=0.09))
+        for side, top in (("left", -2 * longest - 9), ("right", 2 * longest + 9))
+    ]
+
+    def write(site: float, lead: float) -> str:
+        ahead = f"{'right' if lead > 0 else 'left'} +{abs(lead):,.0f}" if lead else "level"
+        return f"{ahead} at site {site:,.0f}"
+
+    return Panel(
+        "discovery",
+        "Site discovery",
+        [View(sites, padded(-reach, reach))],
+        [*halves, curve],
+        "Site, when either arm first reached it",
+        "Right − left blocks",
+        [Key(f"{side} ahead", f"{colour}40", "bar", 5) for side, colour in SIDE_COLOURS.items()],
+        note(take, at, write, site, lead),
+        whole="xy",
+    )

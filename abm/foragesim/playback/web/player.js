@@ -1,0 +1,170 @@
+// The page and its controls. Text from a scene is only ever set as text.
+
+const byId = (id) => document.getElementById(id);
+const fromTemplate = (id) => byId(id).content.firstElementChild.cloneNode(true);
+
+const player = {
+  scene: null,
+  cursor: 0,
+  playing: false,
+  /** Functions that each bring one part of the page to a moment. */
+  parts: [],
+  get steps() {
+    return this.scene.pace.length;
+  },
+};
+
+const sizes = new WeakMap();
+const resizing = new ResizeObserver((entries) => {
+  for (const { target, contentRect } of entries) sizes.set(target, contentRect);
+  seek(player.cursor);
+});
+
+function addCanvas(holder, panel, ticks) {
+  const canvas = holder.querySelector("canvas");
+  canvas.ariaLabel = panel.title;
+  resizing.observe(holder);
+  player.parts.push((moment) => {
+    const { width, height } = sizes.get(holder) ?? {};
+    if (width && height) drawPanel(canvas, panel, moment, { width, height, ticks });
+  });
+}
+
+function addPanel(parent, panel) {
+  const figure = parent.appendChild(fromTemplate("panel"));
+  const [note, plot] = [figure.querySelector(".note"), figure.querySelector(".plot")];
+  const { x, y } = panel.views[0];
+  figure.className = panel.name;
+  figure.querySelector("h3").textContent = panel.title;
+  if (panel.axes === "none") plot.style.aspectRatio = (x[1] - x[0]) / (y[1] - y[0]);
+  drawLegend(figure.querySelector(".legend"), panel.legend);
+  addCanvas(plot, panel, true);
+  player.parts.push((moment) => {
+    note.textContent = note.title = currentValue(panel.note, "text", moment) ?? "";
+    note.style.borderColor = currentValue(panel.note, "colour", moment) ?? "transparent";
+  });
+}
+
+function addSide(side, isLast) {
+  const section = byId("sides").appendChild(fromTemplate("side"));
+  const [label, sentence] = section.querySelectorAll(".caption span");
+  section.classList.add(side.organism);
+  section.querySelector("h2").textContent = side.heading;
+  for (const panel of side.panels) addPanel(section.querySelector(".panels"), panel);
+  player.parts.push((moment) => {
+    const activity = currentValue(side.sentences, "activity", moment);
+    label.textContent = LOOKS.activities[activity] ?? "ready";
+    label.dataset.activity = label.textContent;
+    label.style.background = LOOKS.activityColours[activity] ?? "";
+    sentence.textContent =
+      currentValue(side.sentences, "text", moment) ?? "Press play, or step through the events.";
+  });
+  const lane = byId("timelines").appendChild(document.createElement("div"));
+  lane.append(document.createElement("canvas"));
+  addCanvas(lane, side.timeline, isLast);
+}
+
+async function load() {
+  const chosen = byId("replicate").selectedIndex;
+  document.body.ariaBusy = true;
+  const scene = await unpack(document.querySelectorAll("script.scene")[chosen].textContent);
+  if (chosen !== byId("replicate").selectedIndex) return; // a later choice has overtaken this one
+  Object.assign(player, { scene, parts: [] });
+  resizing.disconnect();
+  byId("sides").replaceChildren();
+  byId("timelines").replaceChildren();
+  scene.sides.forEach((side, index) => addSide(side, index === scene.sides.length - 1));
+  const keys = scene.sides.flatMap((side) => side.timeline.legend);
+  drawLegend(byId("activities"), new Map(keys.map((key) => [key.label, key])).values());
+  byId("remark").textContent = scene.remark && ` · ${scene.remark}`;
+  Object.assign(byId("event"), { min: scene.skipped, max: scene.skipped + player.steps });
+  byId("last").textContent = (scene.skipped + player.steps).toLocaleString("en");
+  seek(0);
+  document.body.ariaBusy = false;
+}
+
+function seek(cursor) {
+  const { times, skipped, clock } = player.scene;
+  player.cursor = clamp(cursor, 0, player.steps);
+  const time = valueAt(times, player.cursor);
+  for (const show of player.parts) show({ cursor: player.cursor, time });
+  byId("scrub").value = (time - times[0]) / (times.at(-1) - times[0]) || 0;
+  byId("event").value = skipped + Math.ceil(player.cursor);
+  const digits = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
+  byId("time").textContent = `${clock} ${time.toLocaleString("en", digits)}`;
+}
+
+function scrubTo(share) {
+  const { times } = player.scene;
+  const time = blend(times[0], times.at(-1), share);
+  const step = firstAbove(times, time) - 1;
+  seek(share && step + ((time - times[step]) / (times[step + 1] - times[step]) || 0));
+}
+
+function advance(seconds) {
+  let { cursor } = player;
+  while (seconds > 0 && cursor < player.steps) {
+    const step = Math.floor(cursor);
+    const pace = player.scene.pace[step];
+    [cursor, seconds] = [Math.min(cursor + seconds / pace, step + 1), seconds - (step + 1 - cursor) * pace];
+  }
+  seek(cursor);
+  if (cursor >= player.steps) setPlaying(false);
+}
+
+let frame;
+function setPlaying(playing) {
+  player.playing = byId("play").ariaPressed = playing;
+  cancelAnimationFrame(frame);
+  if (!playing) return;
+  if (player.cursor >= player.steps) seek(0);
+  let before = performance.now();
+  frame = requestAnimationFrame(function tick(now) {
+    frame = requestAnimationFrame(tick);
+    advance((Math.min(now - before, 250) / 1000) * byId("speed").value); // no leap after a hidden tab
+    before = now;
+  });
+}
+
+function stopAt(cursor) {
+  setPlaying(false);
+  seek(cursor);
+}
+
+function pick(id, by) {
+  const list = byId(id);
+  const index = clamp(list.selectedIndex + by, 0, list.length - 1);
+  if (index === list.selectedIndex) return;
+  list.selectedIndex = index;
+  list.dispatchEvent(new Event("change"));
+}
+
+const step = (by) => stopAt((by > 0 ? Math.floor : Math.ceil)(player.cursor) + by);
+const KEYS = {
+  " ": () => setPlaying(!player.playing),
+  ArrowLeft: (event) => step(event.shiftKey ? -10 : -1),
+  ArrowRight: (event) => step(event.shiftKey ? 10 : 1),
+  Home: () => stopAt(0),
+  End: () => stopAt(Infinity),
+  "-": () => pick("speed", -1),
+  "+": () => pick("speed", 1),
+  "=": () => pick("speed", 1),
+  "[": () => pick("replicate", -1),
+  "]": () => pick("replicate", 1),
+};
+
+load().then(() => {
+  byId("play").onclick = KEYS[" "];
+  byId("back").onclick = KEYS.ArrowLeft;
+  byId("forward").onclick = KEYS.ArrowRight;
+  byId("replicate").onchange = load;
+  byId("scrub").oninput = ({ target }) => scrubTo(target.valueAsNumber);
+  byId("event").onfocus = () => setPlaying(false);
+  byId("event").onchange = ({ target }) => stopAt(Math.round(target.value) - player.scene.skipped);
+  document.onkeydown = (event) => {
+    const meantForBrowser = event.metaKey || event.ctrlKey !== event.altKey; // both is AltGr
+    if (!KEYS[event.key] || meantForBrowser || event.target === byId("event")) return;
+    event.preventDefault();
+    KEYS[event.key](event);
+  };
+});

@@ -1,15 +1,85 @@
 """Settling what a scenario leaves open, so that running it twice gives one result."""
 
+import functools
 import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from foragesim.scenario import Scenario, Source, load
+from foragesim.errors import notice
+from foragesim.scenario import InsectScenario, Scenario, Source, load
+
+LONE_NOTE = (
+    "The optimal strategy is that of a lone, informed insect in the starting meadow. "
+    "It leaves out that {}."
+)
 
 
 def prepare(source: Source, set: Mapping[str, Any] | None = None) -> Scenario:
+    """The scenario with a seed, and with the parameters found for any optimal strategy."""
+    scenario = seeded(source, set)
+    if not isinstance(scenario, InsectScenario) or not (wanted := _optimising(scenario)):
+        return scenario
+    # Most runs need no optimiser, and so need not import one.
+    from foragesim.exact.coverage import naming
+    from foragesim.exact.insect import LoneInsect
+    from foragesim.exact.strategy import best_strategy
+    from foragesim.worlds.meadow.habitat import landscape
+
+    land, found = landscape(scenario), {}
+    for group, forager in wanted.items():
+        insect = LoneInsect.among(land, scenario.meadow, forager)
+        with naming(scenario):
+            found[group] = best_strategy(insect, forager.given).parameters
+    if any(found[group].keys() - forager.given.keys() for group, forager in wanted.items()):
+        _tell_once(lone_note(scenario))
+    return with_strategies(scenario, found)
+
+
+def seeded(source: Source, set: Mapping[str, Any] | None = None) -> Scenario:
     """The scenario with a seed, drawn if it has none."""
     scenario = load(source, set)
     if scenario.seed is None:
         scenario = load(scenario, {"seed": secrets.randbelow(2**31)})
     return scenario
+
+
+def check_strategies(scenario: Scenario) -> None:
+    """Raise an error, without optimising, if strategy = "optimal" cannot be honoured."""
+    if isinstance(scenario, InsectScenario):
+        from foragesim.exact.coverage import naming
+        from foragesim.exact.strategy import check_optimisable
+
+        with naming(scenario):
+            for forager in _optimising(scenario).values():
+                check_optimisable(forager, scenario.meadow, forager.given)
+
+
+def with_strategies(scenario: InsectScenario, found: Mapping[str, Mapping[str, float]]) -> Any:
+    """`scenario`, with each group in `found` given those parameters."""
+    given = {"strategy": "given"}
+    if not scenario.groups:
+        return load(scenario, {f"forager.{k}": v for k, v in {**given, **found[""]}.items()})
+    groups = {
+        name: own | given | dict(found.get(name, {}))
+        for name, own in scenario._data["groups"].items()
+    }
+    return load(scenario, {"groups": groups, "forager.strategy": "given"})
+
+
+def lone_note(scenario: InsectScenario) -> str:
+    """What an optimal strategy leaves out of this scenario, or "" if nothing."""
+    from foragesim.exact.coverage import ecology_of
+
+    ignored = ecology_of(scenario)
+    return LONE_NOTE.format("; ".join(ignored)) if ignored else ""
+
+
+def _optimising(scenario: InsectScenario) -> dict[str, Any]:
+    return {name: f for name, f in scenario.foragers.items() if f.strategy == "optimal"}
+
+
+@functools.cache
+def _tell_once(note: str) -> None:
+    """A study prepares thousands of scenarios that are alike."""
+    if note:
+        notice(note)

@@ -15,7 +15,7 @@ from foragesim.jit import compiled, inlined
 
 REACH = 7.0
 """A normal variable strays this many standard deviations once in 10^12 draws."""
-PANEL_WIDTH = 7.0
+PANEL_WIDTH = 9.0  # wider is faster and less accurate
 
 _NEGLIGIBLE = 1e-12
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(SIZE)

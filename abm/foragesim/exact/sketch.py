@@ -1,0 +1,66 @@
+"""A quick approximation of 2-DRW, which tells the optimiser where to look and is never reported.
+
+It is a diffusion whose bounds are moved out by the mean overshoot (Siegmund 1985), with the cap
+on samples taken in by the method of images.
+"""
+
+import math
+
+import numpy as np
+
+from foragesim.exact.passage import normal_cdf
+from foragesim.jit import allocating_kernel, inlined
+
+_OVERSHOOT = 0.5826
+
+
+@allocating_kernel
+def sketch(
+    drift: np.ndarray, sd: np.ndarray, bounds: np.ndarray, cap: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """P(accept) and mean samples, for each (accept, reject) in `bounds` and each drift."""
+    accepted, samples = np.empty((len(bounds), len(drift))), np.empty((len(bounds), len(drift)))
+    for kind in range(len(drift)):
+        unit = max(sd[kind], abs(drift[kind]) / 50, 1e-100)
+        speed = max(abs(drift[kind]) / unit, 1e-4)
+        overshoot, rising = max(_OVERSHOOT, speed / 2), drift[kind] >= 0
+        for row in range(len(bounds)):
+            upper, lower = bounds[row, 0] / unit + overshoot, bounds[row, 1] / unit + overshoot
+            ahead, behind = (upper, lower) if rising else (lower, upper)
+            forward, back, samples[row, kind] = _diffuse(speed, ahead, behind, cap)
+            accepted[row, kind] = forward if rising else back
+    return accepted, samples
+
+
+@inlined
+def _diffuse(speed: float, ahead: float, behind: float, cap: int) -> tuple[float, float, float]:
+    """The chances of leaving ahead and behind by time `cap`, and the mean time taken."""
+    span = ahead + behind
+    if speed * ahead - (speed**2 + (math.pi / span) ** 2) / 2 * cap < -12:  # few reach the cap
+        forward = math.expm1(-2 * speed * behind) / math.expm1(-2 * speed * span)
+        return forward, 1 - forward, (forward * span - behind) / speed
+    forward, forward_time = _images(speed, speed * ahead, ahead, span, cap)
+    back, back_time = _images(speed, -speed * behind, behind, span, cap)
+    return forward, back, forward_time + back_time + cap * (1 - forward - back)
+
+
+@inlined
+def _images(speed: float, tilt: float, gap: float, span: float, cap: int) -> tuple[float, float]:
+    """The chance of leaving at one bound, and that times the mean time, as inverse Gaussians."""
+    chance = time = 0.0
+    for image in range(40):
+        distance = span * image + (span - gap if image % 2 else gap)
+        early = (speed * cap - distance) / math.sqrt(cap)
+        weight = tilt - speed * distance
+        if weight - 0.5 * min(early, 0) ** 2 < -14:
+            break
+        late = (speed * cap + distance) / math.sqrt(cap)
+        direct = math.exp(weight) * normal_cdf(early)
+        if late < 8:
+            mirrored = math.exp(tilt + speed * distance) * normal_cdf(-late)
+        else:
+            mirrored = math.exp(weight - 0.5 * early**2) / (2.5066283 * (late + 1 / late))
+        sign = 1 - 2 * (image % 2)
+        chance += sign * (direct + mirrored)
+        time += sign * (direct - mirrored) * distance / speed
+    return chance, time

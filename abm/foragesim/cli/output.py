@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from foragesim.text import printable, rounded
+
 
 def print_json(data: Any) -> None:
     from foragesim.results.storage import to_json
@@ -29,20 +31,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], right: i
     console.width = console.width if console.is_terminal else 200  # never wrap inside a pipe
     console.print(table)
     print()
-
-
-def printable(text: Any) -> str:
-    """Text without the control characters that a terminal would obey."""
-    return "".join(c if c.isprintable() else " " for c in str(text))
-
-
-def rounded(value: float, error: float = math.nan) -> str:
-    """`value` to the second digit of its `error`, or else to six significant digits."""
-    if math.isnan(value):
-        return "-"
-    if not error > abs(value) * 1e-9 or not 1e-7 < error < 1e9:
-        return f"{value:.6g}"
-    return f"{value:.{max(1 - math.floor(math.log10(error)), 0)}f}"
 
 
 def print_estimates(table: Any) -> None:

@@ -17,7 +17,8 @@ from foragesim.cli.options import (
     load_plugins,
     overrides,
 )
-from foragesim.cli.output import print_estimates, print_json, printable
+from foragesim.cli.output import print_estimates, print_json
+from foragesim.text import printable
 
 
 def command(
@@ -41,7 +42,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Simulate a scenario, and write its logs, summary and figure to a folder."""
-    from foragesim.results.storage import check_destination, free_path
+    from foragesim.results.storage import check_destination, claim_folder, free_path
 
     load_plugins(plugin)
     check_destination(out or free_path("runs", scenario), overwrite)
@@ -56,7 +57,7 @@ def command(
         jobs=jobs,
         progress=True,
     )
-    run.save(out or free_path("runs", scenario), overwrite)
+    run.save(out or claim_folder("runs", scenario), overwrite)
     if json:
         print_json(run.to_dict())
         return

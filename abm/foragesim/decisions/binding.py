@@ -72,7 +72,8 @@ def check(rule: Rule, module: Record) -> None:
     if not fault["found"]:
         return
     values = rule.values(dict(zip(rule.parameters, module["parameters"].tolist(), strict=False)))
-    left, right = (arm_in(rule, fault["memory"], side) for side in (LEFT, RIGHT))
+    if rule.kind == "choice":
+        left, right = (arm_in(rule, fault["memory"], side) for side in (LEFT, RIGHT))
     if rule.update and fault["updating"]:
         wanted = {name: values[name] for name in _update_parameters(rule)}
         reward, chosen = float(fault["reward"]), int(fault["chosen"])
@@ -111,7 +112,7 @@ def _replay(function: FunctionType, arguments: tuple[Any, ...], values: dict[str
 
 @functools.cache
 def _arm_type(state: tuple[str, ...]) -> type:
-    return namedtuple("Arm", Arm._fields + state) if state else Arm  # type: ignore[misc]
+    return namedtuple("Arm", Arm._fields + state) if state else Arm
 
 
 def _update_parameters(rule: Rule) -> list[str]:
@@ -183,7 +184,7 @@ def _adapter(rule: Rule, source: str, prepare: Callable[[Any], Any]) -> Function
         "update": prepare(rule.update),
     }
     exec(compile(source, __file__, "exec"), scope)
-    return scope["adapter"]  # type: ignore[return-value]
+    return scope["adapter"]
 
 
 def _machine_code(rule: Rule, source: str, key: str) -> Any:

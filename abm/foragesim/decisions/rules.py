@@ -1,5 +1,6 @@
 """Declaring a rule. Built-in rules and users' rules register in the same way."""
 
+import functools
 import inspect
 import math
 import re
@@ -9,7 +10,7 @@ from types import FunctionType, ModuleType
 from typing import Any, Literal, NamedTuple
 
 from foragesim.errors import InputError, RuleError, suggest
-from foragesim.jit.fingerprint import bytecode, fingerprint, names_in, reachable
+from foragesim.jit.fingerprint import bytecode, digest, in_package, names_in, reachable
 
 MAX_PARAMETERS = 12
 MAX_STATE = 4
@@ -83,7 +84,7 @@ class Rule:
     function: FunctionType
     parameters: dict[str, Parameter]
     state: dict[str, float] = field(default_factory=dict)
-    update: FunctionType | None = None
+    update: Any = None
     evidence: Evidence = "none"
 
     def __call__(self, *arguments: Any, **parameters: Any) -> Any:
@@ -101,12 +102,13 @@ class Rule:
 
     @property
     def built_in(self) -> bool:
-        return (self.function.__module__ or "").startswith("foragesim.")
+        return in_package(self.function.__module__)
 
     @property
     def source_hash(self) -> str:
         """Identifies the rule's source text, with the helpers and constants that it uses."""
-        return fingerprint(self.function, self.update, self.state, text_of=_source)
+        parts = reachable(self.function, self.update, self.state, into_package=False)
+        return digest(parts, _source)
 
     def reads(self, name: str) -> bool:
         """Whether the rule or one of its helpers mentions the `Arm` field `name`."""
@@ -137,7 +139,9 @@ def register(rule: Rule) -> Rule:
     """Make `rule` usable by name. It replaces a user's earlier rule of that name."""
     if rule.name in RULES and RULES[rule.name].built_in and not rule.built_in:
         raise RuleError(f'"{rule.name}" is the name of a built-in rule. Rename your function.')
-    if any(map(_is_random, reachable(rule.function, rule.update))):
+    parts = list(reachable(rule.function, rule.update, into_package=False))
+    digest(parts, _source)  # reads the source now, before its file can be edited
+    if any(map(_is_random, parts)):
         raise RuleError(
             f'rule "{rule.name}" draws random numbers, so it could not be reproduced, scored or '
             "solved. Return a probability or a verdict, and foragesim makes the draw."
@@ -262,9 +266,10 @@ def _is_random(value: Any) -> bool:
     return module == "random" or module.startswith("numpy.random")
 
 
+@functools.cache
 def _source(function: FunctionType) -> str:
     """Source text is the same under every Python version; a bare prompt keeps only bytecode."""
-    if (function.__module__ or "").startswith("foragesim."):
+    if in_package(function.__module__):
         return function.__name__
     try:
         return inspect.getsource(function)

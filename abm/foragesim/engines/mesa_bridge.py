@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import mesa
 
-_FOREVER = 1e300
+FOREVER = 1e300
 
 if hasattr(mesa.Model, "schedule_event"):
 
@@ -23,11 +23,15 @@ if hasattr(mesa.Model, "schedule_event"):
             """Call a bound method at time `at`. Mesa would silently drop a closure."""
             self.schedule_event(method, at=at)
 
-        def run_events(self, until: float = _FOREVER) -> None:
+        def run_events(self, until: float = FOREVER) -> None:
             self.run_until(until)
 
-        def release(self) -> None:
-            """Let the model be freed."""
+        def drop_events(self) -> None:
+            self._event_list.clear()
+
+        def release(self, now: float = 0.0) -> None:
+            """Leave the clock at `now`, and let the model be freed."""
+            self.time = now
 
 else:
     from mesa.experimental.devs import DEVSimulator
@@ -47,8 +51,12 @@ else:
         def schedule(self, method: Callable[[], None], at: float) -> None:
             self._simulator.schedule_event_absolute(method, at)
 
-        def run_events(self, until: float = _FOREVER) -> None:
+        def run_events(self, until: float = FOREVER) -> None:
             self._simulator.run_until(until)
 
-        def release(self) -> None:
+        def drop_events(self) -> None:
+            self._simulator.event_list.clear()
+
+        def release(self, now: float = 0.0) -> None:
+            self._simulator.time = now
             mesa.Agent._ids.pop(self, None)

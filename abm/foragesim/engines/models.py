@@ -1,6 +1,5 @@
 """The two Mesa models. Each runs one replicate."""
 
-import math
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ from mesa.discrete_space import OrthogonalVonNeumannGrid
 from mesa.experimental.continuous_space import ContinuousSpace
 
 from foragesim.engines.agents import InsectAgent, PhysarumAgent
-from foragesim.engines.mesa_bridge import EventModel
+from foragesim.engines.mesa_bridge import FOREVER, EventModel
 from foragesim.engines.preparing import prepare
 from foragesim.errors import InputError
 from foragesim.jit import Kernel
@@ -54,7 +53,6 @@ class ForagingModel(EventModel):
         self.take(BEGIN, 0)
         self.foragers = self.populate(agent, after)
         self._active = len(self.foragers)
-        self.ended_at = math.nan
         for forager in self.foragers:
             self.schedule(forager.search, 0.0)
 
@@ -73,21 +71,18 @@ class ForagingModel(EventModel):
         """Note that a forager is done. The replicate ends with the last."""
         self._active -= 1
         if not self._active:
-            self.running, self.ended_at = False, self.now
+            self.running, self._ended_at = False, self.now
+            self.drop_events()  # a subclass may have events that recur for ever
 
-    def run(self, until: float | None = None) -> Self:
-        """Run to the end of the replicate, or to the time `until`."""
-        if until is None:
-            # A subclass may schedule events that recur for ever, so an empty queue is no sign.
-            while self.running:
-                self.run_events(2 * self.now + 1000)
-                if self.now > 1e100:
-                    raise InputError("an agent stopped scheduling. Call super() in each step.")
-        else:
+    def run(self, until: float = FOREVER) -> Self:
+        """Run to the end of the replicate, or to the time `until` if that comes first."""
+        if self.running:
             self.run_events(until)
         self.setup.make_room(self.world)
         if not self.running:
-            self.release()
+            self.release(self._ended_at)
+        elif until == FOREVER:
+            raise InputError("an agent stopped scheduling. Call super() in each of its steps.")
         return self
 
     def run_model(self) -> None:

@@ -7,13 +7,17 @@ helper or a constant changes elsewhere. Naming each cache entry after this diges
 import hashlib
 import inspect
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-_LIBRARY_FOLDERS = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+LIBRARY_FOLDERS = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+
+
+def in_package(module: str | None) -> bool:
+    return (module or "").partition(".")[0] == "foragesim"
 
 
 def own_function(value: Any) -> FunctionType | None:
@@ -23,9 +27,8 @@ def own_function(value: Any) -> FunctionType | None:
     function = inspect.unwrap(value)
     if not isinstance(function, FunctionType):
         return None
-    ours = (function.__module__ or "").startswith("foragesim")
-    library = function.__code__.co_filename.startswith(_LIBRARY_FOLDERS)
-    return function if ours or not library else None
+    library = function.__code__.co_filename.startswith(LIBRARY_FOLDERS)
+    return function if in_package(function.__module__) or not library else None
 
 
 def names_in(code: CodeType) -> list[str]:
@@ -42,15 +45,18 @@ def references(function: FunctionType) -> dict[str, Any]:
     return found | {name: cell.cell_contents for name, cell in cells}
 
 
-def reachable(*roots: Any) -> Iterator[Any]:
-    """Every function, module and constant that `roots` lead to, in a fixed order."""
+def reachable(*roots: Any, into_package: bool = True) -> Iterator[Any]:
+    """Every function, module and constant that `roots` lead to, in a fixed order.
+
+    Without `into_package` it stops at foragesim's own functions and modules.
+    """
     seen: set[int] = set()
 
     def visit(value: Any, names: list[str]) -> Iterator[Any]:
         function = own_function(value)
         if isinstance(value, ModuleType):
             yield value
-            for name in names:
+            for name in names if into_package or not in_package(value.__name__) else ():
                 if name in vars(value):
                     yield from visit(vars(value)[name], [n for n in names if n != name])
         elif function is None:
@@ -58,6 +64,8 @@ def reachable(*roots: Any) -> Iterator[Any]:
         elif id(function) not in seen:
             seen.add(id(function))
             yield function
+            if in_package(function.__module__) and not into_package:
+                return
             used = list(dict.fromkeys(names_in(function.__code__)))
             for inner in (*references(function).values(), *(function.__defaults__ or ())):
                 yield from visit(inner, used)
@@ -76,13 +84,15 @@ def bytecode(function: FunctionType) -> str:
     return repr(describe(function.__code__))
 
 
-def fingerprint(*roots: Any, text_of: Callable[[FunctionType], str] = bytecode) -> str:
+def fingerprint(*roots: Any) -> str:
     """A digest that changes when any of `roots`, or anything that they read, changes."""
-    digest = hashlib.sha256()
-    for value in reachable(*roots):
-        function = own_function(value)
-        digest.update((text_of(function) if function else _describe(value)).encode() + b"\0")
-    return digest.hexdigest()[:20]
+    return digest(reachable(*roots), bytecode)
+
+
+def digest(values: Iterable[Any], text_of: Callable[[FunctionType], str]) -> str:
+    """A hash of `values`, with each function standing for its `text_of`."""
+    texts = (text_of(f) if (f := own_function(value)) else _describe(value) for value in values)
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:20]
 
 
 def _describe(value: Any) -> str:

@@ -21,9 +21,9 @@ def plot_run(run: Any) -> Plot:
     margins = {"left": 0.075, "right": 0.975, "bottom": 0.13, "top": 0.82, "wspace": 0.3}
     first, second = figure.subplots(1, 2, gridspec_kw=margins)
     rules = {group.get("rule") for group in scenario.get("groups", {}).values()} or {None}
-    rules = ", ".join(sorted(rule or scenario["forager"]["rule"] for rule in rules))
+    names = ", ".join(sorted({rule or scenario["forager"]["rule"] for rule in rules}))
     title = plain(scenario["title"] or run.record["name"])
-    figure.suptitle(f"{title} ({plain(rules, 30)})", x=0.075, ha="left")
+    figure.suptitle(f"{title} ({plain(names, 30)})", x=0.075, ha="left")
     physarum = scenario["organism"] == "physarum"
     if len(run.series):
         _series(first, run.series, "right_share" if physarum else "intake_rate", scenario)
@@ -77,13 +77,13 @@ def _intake(axes: Any, run: Any) -> None:
     groups = table.groupby("group", observed=True) if "group" in table else [("", table)]
     rates = table["intake_rate"].dropna()
     pad = max(abs(rates).max() * 0.01, 1e-9) if len(rates) else 1
-    span = (rates.min() - pad, rates.max() + pad) if len(rates) else (0, 1)
-    edges = np.linspace(*span, min(_BINS, 6 + int(1.5 * len(rates) ** 0.5)))
+    low, high = (rates.min() - pad, rates.max() + pad) if len(rates) else (0, 1)
+    edges = np.linspace(low, high, min(_BINS, 6 + int(1.5 * len(rates) ** 0.5)))
     for name, rows in list(groups)[: len(PALETTE)]:
         shares = np.histogram(rows["intake_rate"].dropna(), edges)[0] / len(rows)
         axes.stairs(shares, edges, fill=True, alpha=0.65, label=plain(name, 24) or "replicates")
     means = run.summary["mean"]
-    axes.axvline(means["intake_rate"], color=INK, label="pooled rate")
+    axes.axvline(means.get("intake_rate", 0), color=INK, label="pooled rate")
     if means.get("efficiency", 0) > 0:
         best = means["intake_rate"] / means["efficiency"]
         axes.axvline(best, color=INK, linestyle="--", label="optimal diet")

@@ -5,6 +5,9 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from foragesim.text import printable
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -14,7 +17,7 @@ SIDE_COLOURS = {"left": ORANGE, "right": BLUE}
 
 styled = matplotlib.rc_context(
     {
-        "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+        "axes.prop_cycle": cycler(color=PALETTE),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlelocation": "left",
@@ -40,7 +43,7 @@ class Plot(Figure):
 
 def plain(text: Any, limit: int = 70) -> str:
     """A user's text as a label: no maths, no control characters, and not hidden from legends."""
-    line = "".join(c if c.isprintable() else " " for c in str(text))
+    line = printable(text)
     line = line if len(line) <= limit else f"{line[: limit - 1]}…"
     return (" " if line.startswith("_") else "") + line.replace("$", r"\$")
 

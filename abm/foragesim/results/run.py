@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TABLES = ("summary", "groups", "series", "replicates", "events", "moves", "paths", "flowers")
-_RECORD = ("name", "seed", "engine", "logged", "scenario", "rules")
+_RECORD = {"name": str, "seed": int, "engine": str, "logged": int, "agent": str}
+_RECORD |= {"scenario": dict, "rules": dict, "inputs": dict}
 
 
 class Run:
@@ -23,7 +24,7 @@ class Run:
 
     def __init__(self, record: dict[str, Any], fetch: Callable[[str], pd.DataFrame]) -> None:
         self.record = record
-        """What the manifest says: name, seed, engine, logged, scenario, rules and inputs."""
+        """What the manifest says: name, seed, engine, logged, agent, scenario, rules, inputs."""
         self.folder: Path | None = None
         """Where the run is stored, if it is."""
         self._table = functools.cache(fetch)
@@ -129,16 +130,17 @@ def open_run(folder: str | Path) -> Run:
     if not path.is_dir():
         raise InputError(f"{folder}: no such run folder. Check the path.")
     manifest, home = read_manifest(path), path.resolve()
-    for key in {*_RECORD, "inputs", "files"} - manifest.keys():
-        raise damaged(path, f'its manifest lacks "{key}"')
+    for key, kind in (_RECORD | {"files": list}).items():
+        if not isinstance(manifest.get(key), kind):
+            raise damaged(path, f'its manifest lacks "{key}"')
     for name in manifest["files"]:
-        if name.endswith(".parquet") and not (path / name).is_file():
+        if str(name).endswith(".parquet") and not (path / name).is_file():
             raise damaged(path, f"{name} is missing")
 
     def fetch(name: str) -> pd.DataFrame:
         stored = f"{name}.parquet" in manifest["files"]
         return read_parquet(home / f"{name}.parquet") if stored else pd.DataFrame()
 
-    run = Run({key: manifest[key] for key in (*_RECORD, "inputs")}, fetch)
+    run = Run({key: manifest[key] for key in _RECORD}, fetch)
     run.folder = path
     return run

@@ -8,11 +8,13 @@ import pandas as pd
 
 from foragesim.engines.ensemble import choose_engine, simulate
 from foragesim.engines.preparing import prepare
+from foragesim.errors import InputError
 from foragesim.progress import progress_bar
 from foragesim.results.run import Run
 from foragesim.results.storage import check_destination
 from foragesim.results.tables import Tables
 from foragesim.scenario import Source
+from foragesim.scenario.manifest import read_manifest
 from foragesim.scenario.resolving import own_rules, resolved
 from foragesim.worlds import set_up
 
@@ -42,6 +44,8 @@ def run(
     named = {"replicates": replicates, "seed": seed, "logs": logs, "paths": paths}
     changes = {**(set or {}), **{key: value for key, value in named.items() if value is not None}}
     prepared = prepare(scenario.scenario if isinstance(scenario, Run) else scenario, changes)
+    if agent is None:
+        _require_no_agent(scenario)
     if out is not None:
         check_destination(Path(out), overwrite)
     with progress_bar("Simulating", prepared.replicates, progress) as advance:
@@ -60,6 +64,7 @@ def run(
             "seed": prepared.seed,
             "engine": engine,
             "logged": logged,
+            "agent": agent.__qualname__ if agent else "",
             "scenario": data,
             "rules": own_rules(prepared),
             "inputs": {name: table.source for name, table in inputs.items()},
@@ -69,3 +74,14 @@ def run(
     if out is not None:
         result.save(out, overwrite)
     return result
+
+
+def _require_no_agent(source: Source | Run) -> None:
+    """A run by a subclass would not be reproduced by the plain agent."""
+    stored = isinstance(source, str | Path) and Path(source).is_dir()
+    record = read_manifest(Path(str(source))) if stored else getattr(source, "record", {})
+    if agent := record.get("agent"):
+        raise InputError(
+            f"{source if stored else 'this run'} was made by your agent class {agent}. "
+            f"Run it from Python, with agent={agent}."
+        )

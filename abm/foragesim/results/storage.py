@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import os
 import platform
 import re
 import shutil
@@ -28,10 +29,19 @@ def free_path(parent: str | Path, name: str, suffix: str = "") -> Path:
     """`parent/name`, made safe as a file name, and numbered if that is taken."""
     stem = re.sub(r"[^\w.+-]+", "-", Path(name).name.removesuffix(".toml"))[:80].strip(".-")
     path, number = Path(parent, f"{stem or 'results'}{suffix}"), 1
-    while path.exists():
+    while os.path.lexists(path):
         number += 1
         path = Path(parent, f"{stem or 'results'}-{number}{suffix}")
     return path
+
+
+def claim_folder(parent: str | Path, name: str) -> Path:
+    """Make an empty folder at a `free_path`, which no simultaneous run can take."""
+    Path(parent).mkdir(parents=True, exist_ok=True)
+    while True:
+        with contextlib.suppress(FileExistsError):
+            (path := free_path(parent, name)).mkdir()
+            return path
 
 
 def check_destination(out: Path, overwrite: bool) -> None:

@@ -6,14 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foragesim.decisions.module import with_noise
 from foragesim.engines.ensemble import Ensemble
+from foragesim.exact.verdicts import accept_probability
 from foragesim.worlds import MeadowSetup, Setup
 from foragesim.worlds.columns import labelled
 from foragesim.worlds.logs import Logs
 
 
 class Tables:
-    """Builds each table of a run when it is asked for, as most callers want only a few."""
+    """Builds each table of a run when it is asked for, as most callers want only a few.
+
+    A measure with nothing to divide by, as in a window that no replicate reached, is left out.
+    """
 
     def __init__(self, setup: Setup, ensemble: Ensemble) -> None:
         self._setup, self._ensemble = setup, ensemble
@@ -21,12 +26,10 @@ class Tables:
     def summary(self) -> pd.DataFrame:
         measures, overall = self._setup.measures, self._ensemble.overall
         rows = {name: overall[name].estimate(measure) for name, measure in measures.items()}
-        return pd.DataFrame(
-            [
-                {"measure": name} | {k: float(v) for k, v in row.items()}
-                for name, row in rows.items()
-            ]
+        table = pd.DataFrame(
+            [{"measure": name} | {k: float(v) for k, v in r.items()} for name, r in rows.items()]
         )
+        return table.dropna(subset="mean", ignore_index=True)
 
     def groups(self) -> pd.DataFrame:
         return self._estimates(self._ensemble.groups, self._setup.measures, self._group(1))
@@ -34,11 +37,9 @@ class Tables:
     def series(self) -> pd.DataFrame:
         setup = self._setup
         edges = {"start": setup.window_edges[:-1], "end": setup.window_edges[1:]}
-        labels = {name: np.repeat(edge, len(setup.groups)) for name, edge in edges.items()}
-        labels = self._group(setup.windows) | {"clock": setup.clock} | labels
-        table = self._estimates(self._ensemble.series, setup.series_measures, labels)
-        # A window that no replicate reached has no mean.
-        return table.dropna(subset="mean", ignore_index=True) if len(table) else table
+        spans = {name: np.repeat(edge, len(setup.groups)) for name, edge in edges.items()}
+        labels = self._group(setup.windows) | {"clock": setup.clock} | spans
+        return self._estimates(self._ensemble.series, setup.series_measures, labels)
 
     def replicates(self) -> pd.DataFrame:
         setup = self._setup
@@ -56,7 +57,10 @@ class Tables:
         return self._log("events")
 
     def moves(self) -> pd.DataFrame:
-        return self._log("moves")
+        moves = self._log("moves")
+        if "drift" in moves:
+            self._add_chances(moves)
+        return moves
 
     def paths(self) -> pd.DataFrame:
         return self._log("paths")
@@ -64,6 +68,25 @@ class Tables:
     def flowers(self) -> pd.DataFrame:
         setup = self._setup
         return setup.flower_table() if isinstance(setup, MeadowSetup) else pd.DataFrame()
+
+    def _add_chances(self, moves: pd.DataFrame) -> None:
+        """Give each decision by `dss` or `drw` its exact probability."""
+        setup, in_arena = self._setup, "p_right" in moves
+        column = "p_right" if in_arena else "p_accept"
+        chances, noise = moves[column].to_numpy(copy=True), moves["noise"].to_numpy()
+        walks = moves["drift"].to_numpy() + 1j * moves["sd"].to_numpy()
+        groups = moves["group"].cat.codes.to_numpy() if "group" in moves else 0
+        for group, forager in enumerate(setup.foragers):
+            rows = np.flatnonzero((groups == group) & ~np.isnan(walks))
+            which, distinct = pd.factorize(walks[rows])
+            found = accept_probability(
+                setup.rules[group], forager.given, distinct.real, distinct.imag, forager.max_samples
+            )
+            if found:
+                accepted, undecided = found
+                p = accepted + undecided / 2 if in_arena else accepted
+                chances[rows] = with_noise(p[which], noise[rows])
+        moves[column] = chances
 
     def _group(self, repeats: int) -> dict[str, Any]:
         names = self._setup.groups
@@ -78,7 +101,9 @@ class Tables:
             )
             for name, pooled in moments.items()
         ]
-        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+        return (
+            pd.concat(parts).dropna(subset="mean", ignore_index=True) if parts else pd.DataFrame()
+        )
 
     @functools.cached_property
     def _logged(self) -> dict[str, Any]:

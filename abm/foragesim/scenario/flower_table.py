@@ -30,11 +30,18 @@ class FlowerTable:
     def __repr__(self) -> str:
         return f"<{len(self)} flowers from {self.source}>"
 
+    def without(self, role: str) -> "FlowerTable":
+        """The same flowers, for a scenario that overrides one of their traits."""
+        kept = {name: column for name, column in self.columns.items() if name != role}
+        if not kept.keys() & {"energy", "handling_time"}:
+            raise InputError(f"no column of {self.source} is left in use. Set flowers to a count.")
+        return FlowerTable(self.source, kept)
+
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.columns)
 
 
-def read_flowers(source: Path | pd.DataFrame, names: Mapping[str, Any]) -> FlowerTable:
+def read_flowers(source: str | Path | pd.DataFrame, names: Mapping[str, Any]) -> FlowerTable:
     """Read a flower table whose columns are called `names[role]`, or else by their roles."""
     for role in names.keys() - set(ROLES):
         raise InputError(f'"{role}" is not a role for a column. {suggest(role, ROLES)}')
@@ -49,7 +56,7 @@ def read_flowers(source: Path | pd.DataFrame, names: Mapping[str, Any]) -> Flowe
     for role, values in numbers.items():
         for row in np.flatnonzero((values < _LEAST[role]) | (values > HUGE)):
             raise InputError(
-                f"{sheet.place(row)}: {role} is {values[row]:g}, but must be from "
+                f"{sheet.place(int(row))}: {role} is {values[row]:g}, but must be from "
                 f"{_LEAST[role]:g} to {HUGE:g}."
             )
     complete = ~np.any([np.isnan(values) for values in numbers.values()], axis=0)

@@ -28,7 +28,7 @@ def with_rule(forager: dict[str, Any], rule: Any) -> dict[str, Any]:
     old, new = (RULES.get(str(name)) for name in (forager.get("rule"), rule))
     if new is None:
         return dict(forager)
-    # An unknown old rule came from a plug-in that is not loaded, so its parameters are unknown.
+    # The old rule may be inherited, or from a plug-in that is not loaded.
     gone = old.parameters.keys() if old else forager.keys() - FORAGER_KEYS
     return {k: v for k, v in forager.items() if k not in gone or k in new.parameters}
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from foragesim.decisions.rules import Rule, register
 from foragesim.errors import InputError, suggest
-from foragesim.scenario.flower_table import read_flowers
+from foragesim.scenario.flower_table import FlowerTable, read_flowers
 from foragesim.scenario.insect import InsectScenario, with_rule
 from foragesim.scenario.manifest import require_same_rule, stored_scenario
 from foragesim.scenario.physarum import PhysarumScenario
@@ -21,6 +21,8 @@ Source: TypeAlias = str | Path | Mapping[str, Any] | Scenario
 
 ORGANISMS: dict[str, type[Scenario]] = {"physarum": PhysarumScenario, "insect": InsectScenario}
 
+_UNREAD = (str, Path, pd.DataFrame)
+_RANGES = {"energy", "handling_time"}
 # Setting one key of a pair drops the other, which it could not stand beside.
 _RIVALS = {"encounters": "duration", "duration": "encounters", "time": "move", "move": "time"}
 
@@ -47,41 +49,49 @@ def load(source: Source, set: Mapping[str, Any] | None = None) -> Scenario:
         for table in flower_holders(data):
             if isinstance(table.get("flowers"), str | Path):
                 table["flowers"] = folder / table["flowers"]
-        # A new rule goes first, so that it drops the old rule's parameters but none of `set`.
-        changes = sorted((set or {}).items(), key=lambda item: not item[0].endswith(".rule"))
+        # A new rule or table goes first, so that the keys it displaces are never those of `set`.
+        first = (".rule", ".flowers")
+        changes = sorted((set or {}).items(), key=lambda item: not item[0].endswith(first))
         for key, value in changes:
             _override(data, key, _plain(value))
         if not any(key.endswith(".rule") for key, _ in changes):
             for rule, source_hash in recorded.items():
                 require_same_rule(rule, source_hash)
-        return _checked(name, data)
+        return _checked(name, data, set or {})
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
 
 
-def replace(scenario: Any, changes: Mapping[str, Any]) -> Any:
-    """A copy of `scenario` with `changes` made, leaving out those that are None."""
-    return load(scenario, {key: value for key, value in changes.items() if value is not None})
-
-
-def _checked(name: str, data: dict[str, Any]) -> Scenario:
+def _checked(name: str, data: dict[str, Any], overrides: Mapping[str, Any]) -> Scenario:
     organism = data.get("organism")
     if not isinstance(organism, str) or organism not in ORGANISMS:
         cause = "is missing" if organism is None else f"{organism!r:.60} is unknown"
         raise InputError(f"organism {cause}. {suggest(organism, ORGANISMS)}")
     for table in flower_holders(data):
-        flowers = table.get("flowers")
-        if isinstance(flowers, str | Path | pd.DataFrame):
-            columns = table.pop("columns", {})
-            if not isinstance(columns, dict):
-                raise InputError('columns must be a table, such as { energy = "sugar" }.')
-            source = Path(flowers) if isinstance(flowers, str) else flowers
-            table["flowers"] = read_flowers(source, columns)
-        elif "columns" in table:
-            raise InputError("columns names the columns of a table. Set flowers to its file.")
+        _read_flowers(table, overrides if table is data.get("meadow") else {})
     scenario = validate(ORGANISMS[organism], data)
     scenario._name, scenario._data = name, data
     return scenario
+
+
+def _read_flowers(table: dict[str, Any], overrides: Mapping[str, Any]) -> None:
+    """Put the flowers themselves in place of the file that `table` names."""
+    flowers = table.get("flowers")
+    if isinstance(flowers, _UNREAD):
+        columns = table.pop("columns", {})
+        if not isinstance(columns, dict):
+            raise InputError('columns must be a table, such as { energy = "sugar" }.')
+        flowers = table["flowers"] = read_flowers(flowers, columns)
+    elif "columns" in table:
+        raise InputError("columns names the columns of a table. Set flowers to its file.")
+    if isinstance(flowers, FlowerTable):
+        for key in table.keys() & flowers.columns.keys() & _RANGES:
+            if f"meadow.{key}" not in overrides:
+                raise InputError(
+                    f"{key} is both set in the scenario and a column of {flowers.source}. "
+                    "Remove one of the two."
+                )
+            flowers = table["flowers"] = flowers.without(key)
 
 
 def flower_holders(data: dict[str, Any]) -> list[dict[str, Any]]:
@@ -115,12 +125,19 @@ def _override(data: dict[str, Any], key: str, value: Any) -> None:
     elif value is None:
         table.pop(last, None)
     else:
-        if last == "rule" and "rule" in table:
+        if last == "rule":
             for dropped in table.keys() - with_rule(table, value).keys():
                 del table[dropped]
+        if last == "flowers" and isinstance(value, _UNREAD) and _draws_flowers(table):
+            for drawn in (*_RANGES, "species"):
+                table.pop(drawn, None)
         if last in _RIVALS:
             table.pop(_RIVALS[last], None)
         table[last] = value
+
+
+def _draws_flowers(table: dict[str, Any]) -> bool:
+    return isinstance(table.get("flowers", 0), int | float)
 
 
 def _position(items: Any, step: str, key: str) -> int:

@@ -146,5 +146,5 @@ class PhysarumScenario(BaseScenario):
         left, right = map(self.arena.length_of, self.arena.arms)
         if left != right and any(change.swap_arms for change in self.interventions):
             raise InputError("swap_arms needs arms of one length. Make the two lengths equal.")
-        self.refuse_endless(self.arena.most_moves)
+        self.refuse_endless(self.arena.most_moves, self.forager.max_samples)
         return self

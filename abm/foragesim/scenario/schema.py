@@ -207,10 +207,15 @@ class BaseScenario(Section):
         """The interventions in the order that they happen."""
         return sorted(self.interventions, key=lambda change: change.at)
 
-    def refuse_endless(self, moves: float) -> None:
+    def refuse_endless(self, moves: float, max_samples: int) -> None:
         """Refuse a run of `moves` per replicate that could not end in any useful time."""
         if moves * self.replicates > MAX_MOVES:
             raise InputError(
                 f"the run would make about {moves * self.replicates:.0e} moves, and the limit is "
                 f"{MAX_MOVES:.0e}. Use fewer or shorter replicates."
+            )
+        if moves * self.replicates * max_samples > 100 * MAX_MOVES:
+            raise InputError(
+                f"the run could take over {100 * MAX_MOVES:.0e} samples. Lower max_samples, or use "
+                "fewer or shorter replicates."
             )

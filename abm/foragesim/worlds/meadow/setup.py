@@ -7,6 +7,7 @@ from foragesim.decisions.module import MEMORY
 from foragesim.errors import InputError
 from foragesim.jit import Table, single
 from foragesim.scenario import InsectScenario
+from foragesim.scenario.insect import InsectForager
 from foragesim.scenario.meadow import Nectar, Predation, Space
 from foragesim.worlds.columns import labelled, memory_columns, only, pick
 from foragesim.worlds.heap import ENTRY
@@ -17,6 +18,7 @@ from foragesim.worlds.measures import MEADOW_MEASURES
 from foragesim.worlds.setup import Columns, Setup
 
 MAX_MEMORIES = 10**7
+SIDES = ("others", "species")  # what a choice rule's left and right arms stand for
 
 
 class MeadowSetup(Setup):
@@ -32,7 +34,7 @@ class MeadowSetup(Setup):
         self.counts = np.array([forager.count for forager in self.foragers])
         self.moves = self._encounters_each() * scenario.population
         try:
-            scenario.refuse_endless(self.moves)
+            scenario.refuse_endless(self.moves, self.max_samples)
         except InputError as error:
             raise InputError(f"{scenario.name}: {error}") from None
         self.redrawn = meadow.redraw
@@ -76,12 +78,12 @@ class MeadowSetup(Setup):
     def columns(self, logs: Logs) -> dict[str, Columns]:
         events, moves, memories, paths = logs
         optional = ("benefit", "cost", "drift", "sd") if self.max_samples else ()
-        chooses = np.array([rule.kind == "choice" for rule in self.rules])
-        known = {}
-        if chooses.any():
-            applies = chooses[self.insects["group"][moves["forager"]]]
-            columns = memory_columns(memories, ("others", "species"), ())
-            known = {name: np.where(applies, column, np.nan) for name, column in columns.items()}
+        known: Columns = {}
+        for group, rule in enumerate(self.rules):
+            if rule.kind == "choice":
+                own = self.insects["group"][moves["forager"]] == group
+                for name, column in memory_columns(memories, SIDES, list(rule.state)).items():
+                    known[name] = np.where(own, column, known.get(name, np.nan))
         return {
             "events": {
                 **self._who(events),
@@ -142,12 +144,19 @@ class MeadowSetup(Setup):
             return scenario.bout
         land = self.landscape
         quickest = min(h.search_time for h in land.habitats if land.abundance[h.stand].any())
+        quickest += min(map(self._least_stay, self.foragers)) * (scenario.population == 1)
         if not quickest:
             raise InputError(
                 f"{scenario.name}: with no search time, an insect that rejects flowers could go "
                 "on for ever. Raise search_time, or use encounters instead of duration."
             )
         return scenario.duration / quickest + 1
+
+    def _least_stay(self, forager: InsectForager) -> float:
+        """A floor on the mean time that a lone insect spends at a flower."""
+        if forager.rule == "accept_all":
+            return self.landscape.handling_time.min() / 2
+        return forager.sample_time * (forager.decision.evidence == "sampled")
 
     def _meaningful(self, measure: str) -> bool:
         """The optimal diet is that of a lone insect among flowers that never run dry."""
@@ -223,7 +232,7 @@ class MeadowSetup(Setup):
         phases["until"] = [*(change.at for change in self.scenario.schedule()), np.inf]
         for name in Habitat._fields:
             phases[name] = [getattr(habitat, name) for habitat in land.habitats]
-        phases["empty"] = ~land.abundance.any(axis=1)[phases["stand"]]
+        phases["empty"] = land.abundance.sum(axis=1)[phases["stand"]] == 0
         size = len(land.energy)
         flowers = np.zeros(size, state.FLOWER)
         flowers["energy"], flowers["handling_time"] = land.energy, land.handling_time
@@ -234,6 +243,6 @@ class MeadowSetup(Setup):
             cumulative = shares.cumsum()
             row["share"], row["cumulative"] = shares, cumulative / (cumulative[-1] or 1)
             # Rounding must not decide between equal flowers, or half the draws would take two.
-            floors = (np.arange(size) + 1e-6) / size
+            floors = (np.arange(size) + 1e-9) / size
             row["guide"] = np.searchsorted(row["cumulative"], floors, side="right")
         return {"phases": phases, "flowers": flowers, "odds": odds, "neighbours": land.neighbours}

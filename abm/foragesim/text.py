@@ -1,0 +1,18 @@
+"""Numbers and users' text, as people should see them."""
+
+import math
+from typing import Any
+
+
+def printable(text: Any) -> str:
+    """Text without the control characters that a terminal would obey."""
+    return "".join(c if c.isprintable() else " " for c in str(text))
+
+
+def rounded(value: float, error: float = math.nan) -> str:
+    """`value` to the second digit of its `error`, or else to six significant digits."""
+    if math.isnan(value):
+        return "-"
+    if not error > abs(value) * 1e-9 or not 1e-7 < error < 1e9:
+        return f"{value:.6g}"
+    return f"{value:.{max(1 - math.floor(math.log10(error)), 0)}f}"

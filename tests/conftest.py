@@ -10,6 +10,11 @@ def scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def no_browser_tabs(monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda *arguments, **options: True)
+
+
+@pytest.fixture(autouse=True)
 def own_rules_end_with_the_test():
     before = dict(RULES)
     yield

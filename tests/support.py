@@ -11,6 +11,7 @@ from unittest import mock
 
 import pandas as pd
 
+import foragesim
 from foragesim.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -56,3 +57,31 @@ def cli(*arguments):
         except SystemExit as stop:
             status = stop.code or 0
     return Outcome(status, out.getvalue(), err.getvalue())
+
+
+def physarum(**forager):
+    """8 against 16 even rewards."""
+    arena = {"left": {"rewards": 8}, "right": {"rewards": 16}}
+    return {"organism": "physarum", "seed": 1, "arena": arena, "forager": forager}
+
+
+def insect(meadow=None, **forager):
+    """The reference meadow of 100 flowers, unless another is given."""
+    meadow = {"flowers": FLOWERS} if meadow is None else meadow
+    return {"organism": "insect", "seed": 1, "meadow": meadow, "forager": forager}
+
+
+def assert_same_results(first, second):
+    for table in ("summary", "groups", "series", "replicates", "events", "moves", "paths"):
+        pd.testing.assert_frame_equal(
+            getattr(first, table), getattr(second, table), check_exact=True
+        )
+
+
+def assert_engines_agree(scenario, **options):
+    """Run in both engines, with every log, and return one of the two identical runs."""
+    options = {"replicates": 3, "logs": "all", "paths": True} | options
+    runs = [foragesim.run(scenario, engine=engine, **options) for engine in ("mesa", "compiled")]
+    assert len(runs[0].events)
+    assert_same_results(*runs)
+    return runs[0]

@@ -1,5 +1,7 @@
 """Which rule does a forager follow, and could an experiment tell?"""
 
 from foragesim.scoring.log import Log, read_log
+from foragesim.scoring.planning import power
+from foragesim.scoring.scoring import score
 
-__all__ = ["Log", "read_log"]
+__all__ = ["Log", "power", "read_log", "score"]

@@ -1,0 +1,102 @@
+"""foragesim power"""
+
+from typing import Annotated, Any
+
+import typer
+
+import foragesim
+from foragesim.cli.options import Json, Overwrite, Plugin, Seed, Set, load_plugins, overrides
+from foragesim.cli.output import print_json, print_table
+from foragesim.cli.score import Out, Priors, Rules, parse_priors, print_unscored
+
+
+def command(
+    scenarios: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SCENARIO...", help="The treatments of the planned experiment."),
+    ] = None,
+    preference: Annotated[
+        float | None, typer.Option(help="The chance that one arm wins, instead of a scenario's.")
+    ] = None,
+    replicates: Annotated[
+        int | None,
+        typer.Option(
+            help="Planned for each treatment; by default the scenario's, or 30 if over 200."
+        ),
+    ] = None,
+    alpha: Annotated[float, typer.Option(help="The level of the binomial test.")] = 0.05,
+    target: Annotated[float, typer.Option(help="The power to reach.")] = 0.8,
+    rules: Rules = None,
+    prior: Priors = None,
+    experiments: Annotated[
+        int | None, typer.Option(help="Simulated for each true rule; 0 skips rule recovery.")
+    ] = None,
+    seed: Seed = None,
+    set: Set = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    plugin: Plugin = None,
+    json: Json = False,
+) -> None:
+    """Find the replicates that detect a preference, and how often each rule is recovered."""
+    from foragesim.results.storage import check_destination
+
+    load_plugins(plugin)
+    if out:
+        check_destination(out, overwrite)
+    power = foragesim.power(
+        scenarios or [],
+        preference=preference,
+        replicates=replicates,
+        alpha=alpha,
+        target=target,
+        rules=rules,
+        priors=parse_priors(prior),
+        experiments=experiments,
+        seed=seed,
+        set=overrides(set),
+        progress=True,
+    )
+    if out:
+        power.save(out, overwrite)
+    if json:
+        print_json(power.to_dict())
+        return
+    if len(power.detection):
+        _print_detection(power)
+    if len(power.confusion):
+        _print_recovery(power)
+    print(f"Wrote {out}, with figure.png." if out else "For the figure and all tables: --out DIR.")
+
+
+def _print_detection(power: Any) -> None:
+    from foragesim.scoring.detection import MOST_REPLICATES
+
+    print(
+        f"Replicates for {100 * power.target:g}% power, by the exact two-sided binomial test at {power.alpha:g}\n"
+    )
+    rows = []
+    for name, row in power.detection.to_dict("index").items():
+        needed = (
+            f"{row[k]:,}" if row[k] else f"over {MOST_REPLICATES:,}" for k in ("first", "stable")
+        )
+        preference = f"{'' if row['exact'] else 'about '}{row['preference']:.3f}"
+        rows.append((name, preference, *needed, f"{row['power']:.3f}"))
+    headings = "treatment", "preference", "first reached at", "stays above from"
+    print_table((*headings, f"power of {power.replicates:,}"), rows, right=4)
+
+
+def _print_recovery(power: Any) -> None:
+    print(
+        f"Rule recovery in {power.experiments:,} experiments a rule, each with {power.replicates:,} "
+        f"replicates a treatment (seed {power.seed})\n"
+    )
+    rows = []
+    for name, shares in power.confusion.iterrows():
+        others = shares.drop(name).sort_values(ascending=False, kind="stable")
+        mistaken = ", ".join(
+            f"{rule} {share:.0%}" for rule, share in others[others > 0][:3].items()
+        )
+        rows.append((name, f"{shares[name]:.0%}", mistaken))
+    print_table(("true rule", "recovered", "mistaken for"), rows, right=1)
+    print_unscored(power.unscored)

@@ -1,0 +1,222 @@
+"""foragesim score"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import foragesim
+from foragesim.cli.options import Json, Overwrite, Plugin, Set, load_plugins, overrides, pairs
+from foragesim.cli.output import print_json, print_table, printable
+from foragesim.errors import InputError
+
+Rules = Annotated[str | None, typer.Option(metavar="A,B", help="The rules to compare.")]
+Priors = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--prior",
+        metavar="RULE.PARAMETER=PRIOR",
+        help="Replace a parameter's prior with VALUE, LOW:HIGH or LOW:HIGH:log.",
+    ),
+]
+Out = Annotated[Path | None, typer.Option(help="A folder for the tables and the figure.")]
+
+_FEW_INDIVIDUALS, _FEW_MOVES, _FEW_TREATMENTS = 500, 100_000, 12
+
+
+def command(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="FILE...|RUN...", help="Move logs, or run folders.")
+    ],
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ROLE=NAME[,NAME]",
+            help="The column with a role: sequence, individual, treatment, trial, forced, choice, "
+            "reward; for the insect energy, handling_time, accepted, samples, species.",
+        ),
+    ] = None,
+    names: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="The columns of a file with no header.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Keep only these rows.")
+    ] = None,
+    unit: Annotated[
+        float | None, typer.Option(help="One standard reward; by default the median positive one.")
+    ] = None,
+    rules: Rules = None,
+    prior: Priors = None,
+    scenario: Annotated[
+        str | None, typer.Option(help="Supplies the arena, or the search time and cost.")
+    ] = None,
+    set: Set = None,
+    beliefs: Annotated[
+        bool, typer.Option("--beliefs", help="Repeat the comparison over a range of belief priors.")
+    ] = False,
+    individuals: Annotated[
+        bool | None, typer.Option(help="Score each individual too; by default in a small file.")
+    ] = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    plugin: Plugin = None,
+    json: Json = False,
+) -> None:
+    """Compare how well each rule predicts real or simulated moves."""
+    from foragesim.results.storage import check_destination
+    from foragesim.scoring.scores import order_changes
+
+    load_plugins(plugin)
+    if out:
+        check_destination(out, overwrite)
+    kept: dict[str, list[str]] = {}
+    for name, value in pairs("--where", where):
+        kept.setdefault(name, []).append(value)
+    scores = foragesim.score(
+        sources,
+        columns=_once_each("--column", column),
+        names=names.split(",") if names else None,
+        where=kept,
+        unit=unit,
+        rules=rules,
+        priors=parse_priors(prior),
+        scenario=scenario,
+        set=overrides(set),
+        progress=True,
+    )
+    if individuals is None:  # a run's individuals are all alike
+        few = scores.count("individual") <= _FEW_INDIVIDUALS and scores.moves <= _FEW_MOVES
+        individuals = few and not sources[0].is_dir()
+    varied = scores.beliefs() if beliefs else None
+    if out:
+        scores.save(out, overwrite, individuals, varied)
+    if json:
+        document = scores.to_dict(individuals)
+        if varied is not None:
+            document["beliefs"] = order_changes(varied) | {"scores": varied.to_dict("records")}
+        print_json(document)
+        return
+    _print_comparison(scores)
+    _print_groups(scores, individuals)
+    _print_check(scores)
+    if varied is not None:
+        _print_beliefs(varied, **order_changes(varied))
+    print(f"Wrote {out}, with figure.png." if out else "For the figure and all tables: --out DIR.")
+
+
+def parse_priors(texts: list[str] | None) -> dict[str, Any]:
+    from foragesim.scoring.priors import parse_prior
+
+    return {key: parse_prior(key, text) for key, text in _once_each("--prior", texts).items()}
+
+
+def print_unscored(unscored: dict[str, str]) -> None:
+    for name, reason in unscored.items():
+        print(printable(f"Not scored: {name}, as {reason}."))
+    if unscored:
+        print()
+
+
+def _once_each(option: str, texts: list[str] | None) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for name, value in pairs(option, texts):
+        if given.setdefault(name, value) != value:
+            raise InputError(f"{option} {name} is given twice. Give it once.")
+    return given
+
+
+def _print_comparison(scores: Any) -> None:
+    what = "verdicts with their sample counts" if scores.with_samples else "moves"
+    print(*map(printable, scores.report), f"Scored {scores.moves:,} {what}.\n", sep="\n")
+    rows = [
+        (
+            row.Index,
+            f"{row.log_evidence:.2f}" + f" ±{row.error:.2f}" * (row.error > 0),
+            f"{row.per_move:.4f}",
+            _factor(row),
+            _noise(row),
+            row.jeffreys,
+        )
+        for row in scores.rules.itertuples()
+    ]
+    headings = "rule", "log evidence", "per move", "Bayes factor", "noise (95%)", "Jeffreys"
+    print_table(headings, rows, right=4)
+    print_unscored(scores.unscored)
+    if rows := _estimates(scores.parameters()):
+        for row in rows:
+            row.insert(-1, scores.priors[row[0]][row[1]])
+        print_table(("rule", "parameter", "estimate (95%)", "prior", "note"), rows)
+    for rule, own in scores.priors.items():
+        for name, prior in own.items():
+            if prior.startswith("held"):
+                print(f"{rule}.{name} is {prior}. To fit it: --prior {rule}.{name}=LOW:HIGH.\n")
+
+
+def _print_groups(scores: Any, individuals: bool) -> None:
+    if 1 < scores.count("treatment") <= _FEW_TREATMENTS:
+        rows = []
+        for name, own in scores.treatments.groupby("treatment", sort=False):
+            best, *rest = own.itertuples()
+            rival = f"{rest[0].rule} ({_factor(rest[0])})" if rest else "-"
+            rows.append(
+                (name, f"{best.moves:,}", f"{best.per_move:.4f}", _noise(best), best.rule, rival)
+            )
+        headings = "treatment", "moves", "per move", "noise (95%)", "best", "next (Bayes factor)"
+        print_table(headings, rows, right=3)
+        if scores.organism == "insect" and (fits := _estimates(scores.parameters("treatment"))):
+            print_table(("treatment", "rule", "parameter", "estimate (95%)", "note"), fits)
+    elif scores.count("treatment") > 1:
+        _print_wins(scores.treatments, "treatment")
+    if scores.count("individual") > 1 and individuals:
+        _print_wins(scores.individuals, "individual")
+    elif scores.count("individual") > 1:
+        print(f"To score each of the {scores.count('individual'):,} individuals: --individuals.\n")
+
+
+def _print_wins(table: Any, by: str) -> None:
+    wins = table.loc[table["jeffreys"] == "best", "rule"].value_counts()
+    print_table(
+        ("rule", f"best or tied in, of {table[by].nunique():,} {by}s"), wins.items(), right=1
+    )
+
+
+def _print_check(scores: Any) -> None:
+    print(f"Predictive check of {scores.best}\n")
+    table, rows = scores.check(), []
+    for row in table.itertuples(index=False):
+        observed = f"{row.observed:.3f} ({row.low:.3f} to {row.high:.3f})"
+        label = f"{row[0]}{' ' if scores.organism == 'physarum' else ': '}{row[1]}"
+        rows.append((label, f"{row.moves:,}", f"{row.predicted:.3f}", observed))
+    what = "share of moves" if scores.organism == "physarum" else "accepted, by energy and time"
+    print_table(
+        (what, "moves", "predicted", "observed (95%)"), rows[: 12 * _FEW_TREATMENTS], right=3
+    )
+
+
+def _print_beliefs(table: Any, best_changes: bool, order_changes: bool) -> None:
+    priors = table.groupby(["prior_successes", "prior_failures"], sort=False)
+    ranks = {f"({a:g}, {b:g})": own.set_index("rule")["rank"] for (a, b), own in priors}
+    rules = table.groupby("rule", sort=False)["rank"].mean().sort_values(kind="stable").index
+    rows = [(rule, *(own[rule] for own in ranks.values())) for rule in rules]
+    print_table(("rank under Beta", *ranks), rows, right=len(ranks))
+    best = "changes" if best_changes else "stays the same"
+    order = "changes" if order_changes else "does not change"
+    print(f"Across these belief priors the best rule {best}, and the order {order}.\n")
+
+
+def _estimates(table: Any) -> list[list[str]]:
+    rows = []
+    for *labels, estimate, low, high, note in table.itertuples(index=False):
+        interval = f" ({low:.3g} to {high:.3g})" if low <= high else ""
+        rows.append([*labels, f"{estimate:.3g}{interval}", note])
+    return rows
+
+
+def _factor(row: Any) -> str:
+    if row.bayes_factor < 999:
+        return f"{row.bayes_factor:.3g}"
+    return f"10^{row.log10_bayes_factor:.1f}"
+
+
+def _noise(row: Any) -> str:
+    return f"{row.noise:.3f} ({row.noise_low:.3f} to {row.noise_high:.3f})"

@@ -1,0 +1,86 @@
+"""The figure of a score: the rules compared, beside the predictive check of the best."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.plots.style import BLUE, GREY, INK, PALETTE, VERMILION, Plot, plain, styled
+
+_MOST_TREATMENTS = 200
+
+
+@styled
+def plot_scores(scores: Any) -> Plot:
+    figure = Plot(figsize=(10.4, max(4.2, 1.5 + 0.24 * len(scores.rules))), layout="constrained")
+    first, second = figure.subplots(1, 2, width_ratios=(1.15, 1))
+    draw_comparison(first, scores)
+    check = _check_arms if scores.organism == "physarum" else _check_flowers
+    check(second, scores.check())
+    second.set_title(f"Predictive check of {plain(scores.best, 30)} (95% bars)")
+    return figure
+
+
+def draw_comparison(axes: Any, scores: Any) -> None:
+    """Each rule's probability per move, overall and in each treatment, as in Reid's Fig. S3."""
+    rules = scores.rules
+    height = pd.Series(np.arange(len(rules))[::-1], rules.index)
+    axes.axhspan(len(rules) - 1.5, len(rules) - 0.5, color=VERMILION, alpha=0.09, linewidth=0)
+    if not scores.with_samples:
+        axes.axvline(0.5, color=INK, linewidth=0.8, linestyle="--", label="chance")
+    if 1 < scores.count("treatment") <= _MOST_TREATMENTS:
+        each = scores.treatments
+        style = {"color": GREY, "alpha": 0.65, "linewidth": 0, "label": "each treatment"}
+        axes.scatter(each["per_move"], height[each["rule"]], 18, **style)
+    axes.scatter(rules["per_move"], height, 55, VERMILION, zorder=3, label="all moves")
+    axes.set_yticks(height, [plain(name, 30) for name in rules.index])
+    axes.get_yticklabels()[0].set_fontweight("bold")
+    axes.set_ylim(-0.6, len(rules) - 0.4)
+    axes.grid(axis="y", alpha=0.2)
+    what = "verdict and sample count" if scores.with_samples else "move"
+    axes.set(xlabel=f"Probability per {what} (geometric mean)")
+    axes.set_title(f"Evidence from {scores.moves:,} moves")
+    axes.legend(loc="lower right")
+
+
+def _check_arms(axes: Any, table: pd.DataFrame) -> None:
+    axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+    rights = table["check"].str.startswith("right")
+    _dots(axes, table[rights], "predicted", color=BLUE, label="moves to the right")
+    for (_, row), marker in zip(table[~rights].groupby("case"), "sD", strict=False):
+        label = f"same arm after {row['case'].iloc[0]}"
+        _dots(axes, row, "predicted", color=VERMILION, marker=marker, label=label, fillstyle="none")
+    axes.set(
+        xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="Predicted share", ylabel="Observed share"
+    )
+    axes.legend(loc="upper left")
+
+
+def _check_flowers(axes: Any, table: pd.DataFrame) -> None:
+    treatments = list(table.groupby("treatment", sort=False))[: len(PALETTE)]
+    kinds = table.drop_duplicates("flowers").sort_values(["profitability", "flowers"])["flowers"]
+    named = len(kinds) <= 12 and not kinds.str.contains(" to ").any()
+    for number, (name, rows) in enumerate(treatments):
+        x = rows["profitability"]
+        if named:
+            x = pd.Index(kinds).get_indexer(rows["flowers"]) + 0.5 * (
+                (number + 0.5) / len(treatments) - 0.5
+            )
+        label = "observed" if len(treatments) == 1 else f"observed in {plain(name, 24)}"
+        _dots(axes, rows.assign(x=x), "x", color=PALETTE[number], label=label)
+        marks = {"marker": "_", "markersize": 14, "linestyle": "none"} if named else {}
+        axes.plot(x, rows["predicted"], color=PALETTE[number], **marks)
+    axes.plot([], [], color=GREY, label="predicted")
+    if named:
+        axes.set_xticks(range(len(kinds)), kinds, rotation=45 * (len(kinds) > 5))
+    elif table["profitability"].min() > 0:
+        axes.set_xscale("log")
+    label = "Flower: energy in handling time" if named else "Energy per unit of handling time"
+    axes.set(ylim=(-0.02, 1.02), xlabel=label, ylabel="Share accepted")
+    axes.legend(loc="lower right")
+
+
+def _dots(axes: Any, rows: pd.DataFrame, x: str, **style: Any) -> None:
+    bars = rows["observed"] - rows["low"], rows["high"] - rows["observed"]
+    usual = {"marker": "o", "markersize": 5, "linestyle": "none", "elinewidth": 1}
+    axes.errorbar(rows[x], rows["observed"], bars, **usual | style)

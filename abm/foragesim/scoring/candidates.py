@@ -1,0 +1,75 @@
+"""Which rules are compared, and why any cannot be."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from foragesim.decisions.rules import RULES, Rule, get_rule, register
+from foragesim.errors import InputError
+from foragesim.scoring.moves import Moves
+from foragesim.scoring.priors import Given, Priors, check_priors, priors_for
+
+Names = str | Iterable[str | Rule] | None
+
+
+class Candidates(NamedTuple):
+    """The rules to compare with their priors, and the reason for each that is left out."""
+
+    priors: dict[Rule, Priors]
+    unscored: dict[str, str]
+
+
+def named_rules(names: Names) -> list[Rule] | None:
+    """The rules asked for, as a list or as "a,b". None leaves the choice to the moves."""
+    if names is None:
+        return None
+    listed = (
+        names.split(",")
+        if isinstance(names, str)
+        else [names]
+        if isinstance(names, Rule)
+        else names
+    )
+    try:
+        rules = [register(r) if isinstance(r, Rule) else get_rule(str(r).strip()) for r in listed]
+    except InputError as error:
+        raise InputError(f"rule {error}") from None
+    return list(dict.fromkeys(rules))
+
+
+def candidates(moves: Moves, asked: list[Rule] | None, given: Given) -> Candidates:
+    """The rules `asked` for, or else every loaded rule of a kind that suits the moves."""
+    check_priors(given)
+    found = Candidates({}, {})
+    if asked is None:
+        kinds = {"choice" if moves.organism == "physarum" else "stopping"}
+        kinds |= {RULES[name].kind for name in moves.ran if name in RULES}
+        asked = [rule for rule in RULES.values() if rule.kind in kinds and not _misfit(rule, moves)]
+        for name in moves.ran.keys() - RULES.keys():
+            found.unscored[name] = "it made these moves, but is not loaded. Add --plugin FILE"
+    most = int(moves["max_samples"].max())
+    for rule in asked:
+        if reason := _misfit(rule, moves) or _lack(rule, moves):
+            found.unscored[rule.name] = reason
+        else:
+            ran_with = moves.ran.get(rule.name, {})
+            found.priors[rule] = priors_for(rule, given, most, moves.senses_known, ran_with)
+    if not found.priors:
+        reasons = "".join(f" {name}: {why}." for name, why in found.unscored.items())
+        raise InputError(f"no rule is left to score.{reasons}")
+    return found
+
+
+def _misfit(rule: Rule, moves: Moves) -> str | None:
+    if moves.organism == "insect":
+        return "it senses agar blocks, not flowers" if rule.reads("next_food") else None
+    judges_flowers = rule.kind == "stopping" and rule.evidence != "sampled"
+    return "it judges flowers, not arms" if judges_flowers else None
+
+
+def _lack(rule: Rule, moves: Moves) -> str | None:
+    needs = {
+        "next_food": rule.reads("next_food"),
+        "species": rule.kind == "choice",
+        "best_rate": rule.evidence == "optimal",
+    }
+    return next((why for name, why in moves.lacks.items() if needs[name]), None)

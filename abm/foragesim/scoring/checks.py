@@ -1,0 +1,92 @@
+"""The predictive check: what a fitted rule expects, beside what the forager did."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.decisions.module import with_noise
+from foragesim.decisions.rules import Rule
+from foragesim.scoring.codings import first_rows
+from foragesim.scoring.fitting import likelihood
+from foragesim.scoring.moves import Groups, Moves, distinct
+
+_BINS = 10
+_Z = 1.959964
+
+
+def predictions(
+    rule: Rule, moves: Moves, groups: Groups, typical: list[dict[str, float]], noise: Any
+) -> np.ndarray:
+    """P(right) or P(accept) at each scored move, under its own group's fit."""
+    expected = np.full(len(moves), np.nan)
+    for group, (values, level) in enumerate(zip(typical, noise, strict=True)):
+        rows = groups.rows_of(group)
+        part = moves if len(groups) == 1 else moves.scoring_only(rows)
+        expected[rows] = with_noise(likelihood(rule, part, Groups(part)).predict(values), level)
+    return expected
+
+
+def check_arms(moves: Moves, expected: np.ndarray) -> pd.DataFrame:
+    """Moves to the right by their predicted chance, and repeated moves by what came before."""
+    choice, scored = moves["choice"], moves["scored"]
+    bins = np.minimum(expected[scored] * _BINS, _BINS - 1).astype(np.int8)
+    labels = [f"{low / _BINS:g} to {(low + 1) / _BINS:g}" for low in range(_BINS)]
+    calibration = _tally(bins, choice[scored], expected[scored], case=labels)
+    calibration.insert(0, "check", "right, when predicted")
+
+    follows = scored[1:] & ~moves["forced"][:-1] & (np.diff(moves["sequence"]) == 0)
+    last, now = choice[:-1][follows], expected[1:][follows]
+    fed = (moves["reward"][:-1] > 0)[follows].astype(np.int8)
+    stayed = choice[1:][follows] == last
+    repeats = _tally(fed, stayed, np.where(last, now, 1 - now), case=["a blank", "food"])
+    repeats.insert(0, "check", "same arm, after")
+    return pd.concat([calibration, repeats], ignore_index=True)
+
+
+def check_flowers(moves: Moves, expected: np.ndarray) -> pd.DataFrame:
+    """Acceptance in each treatment: by kind of flower if those are few, else by profitability."""
+    tables, groups = [], Groups(moves, "treatment")
+    for group, code in enumerate(groups.codes):
+        rows = groups.rows_of(group)
+        energy, time = moves["energy"][rows], moves["handling_time"][rows]
+        kinds, rate = distinct([energy, time], len(rows)), energy / time
+        if kinds.max() < _BINS + 2:
+            labels = [f"{energy[row]:.4g} in {time[row]:.4g}" for row in first_rows(kinds)]
+        else:
+            edges = np.unique(np.quantile(rate, np.linspace(0, 1, _BINS + 1)))
+            edges = edges.repeat(2) if len(edges) == 1 else edges
+            kinds = edges[1:-1].searchsorted(rate)
+            labels = [
+                f"{a:.3g} to {b:.3g} a unit of time" for a, b in zip(edges, edges[1:], strict=False)
+            ]
+        means = np.bincount(kinds, rate, len(labels)) / np.bincount(kinds, None, len(labels)).clip(
+            1
+        )
+        table = _tally(
+            kinds, moves["choice"][rows], expected[rows], flowers=labels, profitability=means
+        )
+        table.insert(0, "treatment", moves.names["treatment"][code])
+        tables.append(table.sort_values(["profitability", "flowers"]))
+    return pd.concat(tables, ignore_index=True)
+
+
+def wilson(share: Any, count: Any) -> tuple[Any, Any]:
+    """The 95% score interval of a proportion."""
+    middle, scale = share + _Z**2 / (2 * count), 1 + _Z**2 / count
+    margin = _Z * np.sqrt(share * (1 - share) / count + (_Z / (2 * count)) ** 2)
+    return np.clip((middle - margin) / scale, 0, share), np.clip(
+        (middle + margin) / scale, share, 1
+    )
+
+
+def _tally(
+    codes: np.ndarray, done: np.ndarray, expected: np.ndarray, **labels: Any
+) -> pd.DataFrame:
+    table = pd.DataFrame(labels)
+    count, predicted, observed = (np.bincount(codes, w, len(table)) for w in (None, expected, done))
+    table = table.assign(moves=count, predicted=predicted, observed=observed)[count > 0]
+    for name in ("predicted", "observed"):
+        table[name] = table[name] / table["moves"]
+    table["low"], table["high"] = wilson(table["observed"], table["moves"])
+    return table

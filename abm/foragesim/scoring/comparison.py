@@ -1,0 +1,86 @@
+"""Comparing rules by their evidence, in each group of moves."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from foragesim.decisions.rules import Rule
+from foragesim.progress import progress_bar
+from foragesim.scoring.fitting import CLOSE, fit
+from foragesim.scoring.moves import Groups, Moves
+from foragesim.scoring.priors import Priors
+
+JEFFREYS = {
+    1: "barely worth mentioning",
+    3: "substantial",
+    10: "strong",
+    30: "very strong",
+    100: "decisive",
+}
+"""How much a Bayes factor of at least each size says."""
+
+TIE = 1e-6
+"""Rules whose log evidence is this close fit equally well."""
+
+
+class Comparison(NamedTuple):
+    """Tables whose first column, if the moves were grouped, names the group."""
+
+    scores: pd.DataFrame
+    """A row for each group and rule, with the best rule first."""
+    parameters: pd.DataFrame
+    typical: dict[str, list[dict[str, float]]]
+    """By rule and group, parameters that fit well."""
+
+
+def compare(
+    priors: Mapping[Rule, Priors],
+    moves: Moves,
+    by: str | None = None,
+    tolerance: float = CLOSE,
+    progress: bool = False,
+) -> Comparison:
+    """Fit every rule to each group `by` which the moves are divided, or else to them all."""
+    groups, fits = Groups(moves, by), {}
+    with progress_bar(
+        f"Scoring rules{f' by {by}' if by else ''}", len(priors), progress
+    ) as advance:
+        for rule, own in priors.items():
+            fits[rule.name] = fit(rule, own, moves, groups, tolerance)
+            advance(1)
+    scores = pd.concat(
+        {n: f.scores for n, f in fits.items()}, names=["rule", "group"]
+    ).reset_index()
+    scores.insert(2, "moves", np.diff(groups.bounds)[scores["group"]])
+    scores = _ranked(scores)
+    estimates = [f.estimates.assign(rule=n) for n, f in fits.items() if len(f.estimates)]
+    parameters = pd.concat(estimates or [fits.copy().popitem()[1].estimates.assign(rule="")])
+    parameters = parameters.sort_values("group", kind="stable", ignore_index=True)
+    parameters.insert(0, "rule", parameters.pop("rule"))
+    for table in (scores, parameters):
+        codes = groups.codes[table.pop("group").to_numpy(int)]
+        if by:
+            table.insert(0, by, pd.Index(moves.names[by])[codes])
+    return Comparison(scores, parameters, {name: f.typical for name, f in fits.items()})
+
+
+def _ranked(scores: pd.DataFrame) -> pd.DataFrame:
+    """Add the probability per move, and the Bayes factor of the best rule over each."""
+    evidence = scores["log_evidence"]
+    behind = evidence.groupby(scores["group"]).transform("max") - evidence
+    behind = behind.where(behind > TIE, 0.0)
+    grade = np.log(list(JEFFREYS)).searchsorted(behind)
+    with np.errstate(over="ignore"):
+        added = {
+            "per_move": np.exp(evidence / scores["moves"]),
+            "bayes_factor": np.exp(behind),
+            "log10_bayes_factor": behind / math.log(10),
+            "jeffreys": pd.Categorical.from_codes(grade, ["best", *JEFFREYS.values()]),
+        }
+    for position, (name, column) in enumerate(added.items(), start=5):
+        scores.insert(position, name, column)
+    # Rounding keeps tied rules in the order that they were listed.
+    return scores.iloc[np.lexsort([behind.round(6), scores["group"]])].reset_index(drop=True)

@@ -1,0 +1,60 @@
+"""How many replicates detect a preference, by the exact two-sided binomial test."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc, ndtri
+
+MOST_REPLICATES = 20_000
+
+
+def binomial_power(preference: float, replicates: np.ndarray, alpha: float) -> np.ndarray:
+    """The chance that the test of "no preference" gives p ≤ `alpha`."""
+    n = np.asarray(replicates)
+    # The test rejects when either arm wins at most k times. The normal guess is within 3 of k.
+    guess = np.floor(n / 2 + ndtri(alpha / 2) * np.sqrt(n) / 2).astype(int)
+    k = guess - 4
+    for step in range(-3, 4):
+        k = np.where(2 * _at_most(guess + step, n, 0.5) <= alpha * (1 + 1e-12), guess + step, k)
+    return _at_most(k, n, preference) + _at_most(k, n, 1 - preference)
+
+
+def detection(
+    preferences: Mapping[str, tuple[float, bool]], alpha: float, target: float, planned: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """For each preference, the replicates that reach the `target` power; and the power curves.
+
+    Counts are whole, so power rises in a saw-tooth and may fall below the target again.
+    """
+    rows, curves = {}, []
+    for name, (preference, exact) in preferences.items():
+        # Three times the normal approximation's answer is past the last dip.
+        reach = (abs(ndtri(alpha / 2)) + abs(ndtri(target)) + 1) / max(
+            abs(2 * preference - 1), 1e-3
+        )
+        n = np.arange(1, min(int(3 * reach**2) + 20, 2 * MOST_REPLICATES))
+        power = binomial_power(preference, n, alpha)
+        first, stable = n[power >= target].min(initial=len(n)), n[power < target].max(initial=0) + 1
+        found = stable <= MOST_REPLICATES
+        rows[name] = {
+            "preference": preference,
+            "exact": exact,
+            "first": first if found else None,
+            "stable": stable if found else None,
+            "power": float(binomial_power(preference, np.array(planned), alpha)),
+        }
+        shown = slice(2 * max(stable if found else 0, planned, 10))
+        curves.append(
+            pd.DataFrame({"treatment": name, "replicates": n[shown], "power": power[shown]})
+        )
+    if not rows:
+        return pd.DataFrame(), pd.DataFrame()
+    table = pd.DataFrame.from_dict(rows, "index").astype({"first": "Int64", "stable": "Int64"})
+    return table.rename_axis("treatment"), pd.concat(curves, ignore_index=True)
+
+
+def _at_most(k: np.ndarray, n: np.ndarray, p: float) -> np.ndarray:
+    """P(at most k successes in n trials)."""
+    inside = np.clip(k, 0, n - 1)
+    return np.where(k < 0, 0.0, np.where(k >= n, 1.0, betainc(n - inside, inside + 1, 1 - p)))

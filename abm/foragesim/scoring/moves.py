@@ -1,0 +1,137 @@
+"""Decisions as the scorer holds them: plain arrays, with what the forager knew at each."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """Moves in the order that they were made, sequence by sequence."""
+
+    organism: str
+    columns: dict[str, np.ndarray]
+    """All have sequence, choice (1 is right, or accept), scored, treatment, individual,
+    prior_successes, prior_failures and max_samples. `observed.py` adds each organism's own."""
+    names: dict[str, Any] = field(default_factory=dict)
+    """The labels behind the codes in treatment and individual."""
+    lacks: dict[str, str] = field(default_factory=dict)
+    """For a column that some rules need and these moves have not, the reason."""
+    senses_known: bool = False
+    """Whether the noise in a sample of evidence is known."""
+    ran: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The forager keys of each rule that a scenario says made the moves."""
+
+    def __len__(self) -> int:
+        return len(self.columns["choice"])
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.columns[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
+
+    @functools.cached_property
+    def starts(self) -> np.ndarray:
+        """Where each sequence begins, and where the last one ends."""
+        sequence = self["sequence"]
+        changes = np.flatnonzero(sequence[1:] != sequence[:-1]) + 1
+        return np.concatenate([[0], changes, [len(self)]])
+
+    def with_columns(self, **columns: Any) -> "Moves":
+        return replace(self, columns=self.columns | spread(columns, len(self)))
+
+    def take(self, rows: Any) -> "Moves":
+        size = len(self["choice"][rows])
+        taken = {name: c[0] if is_constant(c) else c[rows] for name, c in self.columns.items()}
+        return replace(self, columns=spread(taken, size))
+
+    def scoring_only(self, rows: np.ndarray) -> "Moves":
+        """The sequences that hold the ascending `rows`, with no other row scored."""
+        owners = np.unique(self.starts.searchsorted(rows, "right") - 1)
+        begins, sizes = self.starts[owners], self.starts[owners + 1] - self.starts[owners]
+        kept = np.arange(sizes.sum()) + np.repeat(begins - sizes.cumsum() + sizes, sizes)
+        scored = np.zeros(len(kept), bool)
+        scored[kept.searchsorted(rows)] = True
+        return self.take(kept).with_columns(scored=scored)
+
+
+class Groups:
+    """The scored moves, sorted into the groups that are each fitted by themselves."""
+
+    def __init__(self, moves: Moves, by: str | None = None) -> None:
+        self.by = by
+        self.rows = np.flatnonzero(moves["scored"]).astype(np.int32)
+        self.codes, self.bounds = np.zeros(1, int), np.array([0, len(self.rows)])
+        if by:
+            codes = moves[by][self.rows]
+            if (codes[1:] < codes[:-1]).any():
+                self.rows = self.rows[codes.argsort(kind="stable")]
+            counts = np.bincount(codes)
+            self.codes = np.flatnonzero(counts)
+            self.bounds = np.append(0, counts[self.codes].cumsum())
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def rows_of(self, group: int) -> np.ndarray:
+        return self.rows[self.bounds[group] : self.bounds[group + 1]]
+
+
+def spread(columns: dict[str, Any], size: int) -> dict[str, np.ndarray]:
+    """Columns of one length. A single value stands for a whole column, and takes no memory."""
+    return {
+        n: np.asarray(c) if np.ndim(c) else np.broadcast_to(c, size) for n, c in columns.items()
+    }
+
+
+def is_constant(column: np.ndarray) -> bool:
+    return column.strides == (0,) and len(column) > 0
+
+
+def distinct(columns: Iterable[np.ndarray], size: int) -> np.ndarray:
+    """A number for each different row of `columns`, counting from 0 in order of appearance."""
+    codes = np.zeros(size, np.int32)
+    for column in columns:
+        if not is_constant(column):
+            more, values = pd.factorize(column, use_na_sentinel=False)
+            codes = pd.factorize(codes.astype(np.int64) * len(values) + more)[0].astype(np.int32)
+    return codes
+
+
+def together(parts: Sequence[Moves], names: Sequence[str]) -> Moves:
+    """Several sets of moves as one, in which each set's treatments keep apart."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    if any(part.organism != first.organism for part in parts):
+        raise InputError("Physarum and the insect cannot be scored together. Give one kind.")
+    shared = [name for name in first.columns if all(name in part for part in parts)]
+    columns = {name: _stacked([part[name] for part in parts]) for name in shared}
+    for name in ("sequence", "treatment", "individual"):
+        sizes = [len(p.names[name]) if name in p.names else p[name].max() + 1 for p in parts]
+        offsets = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
+        columns[name] = np.concatenate([p[name] + n for p, n in zip(parts, offsets, strict=True)])
+    labels = {
+        kind: [
+            name if own == "all" else f"{name} / {own}"
+            for name, part in zip(names, parts, strict=True)
+            for own in part.names[kind]
+        ]
+        for kind in first.names
+    }
+    lacks = {name: why for part in parts for name, why in part.lacks.items()}
+    ran = {name: keys for part in parts for name, keys in part.ran.items()}
+    return replace(first, columns=columns, names=labels, lacks=lacks, ran=ran)
+
+
+def _stacked(pieces: list[np.ndarray]) -> np.ndarray:
+    if all(is_constant(piece) and piece[0] == pieces[0][0] for piece in pieces):
+        return np.broadcast_to(pieces[0][0], sum(map(len, pieces)))
+    return np.concatenate(pieces)

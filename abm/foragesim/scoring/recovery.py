@@ -1,0 +1,96 @@
+"""Rule recovery: simulate an experiment many times under each rule, and score every one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from foragesim.decisions.rules import Rule
+from foragesim.engines.preparing import prepare
+from foragesim.errors import InputError
+from foragesim.progress import progress_bar
+from foragesim.results.running import run
+from foragesim.scenario import Scenario, load
+from foragesim.scoring.candidates import Candidates, candidates
+from foragesim.scoring.comparison import compare
+from foragesim.scoring.fitting import ROUGH
+from foragesim.scoring.moves import Moves, together
+from foragesim.scoring.priors import Given
+from foragesim.scoring.simulated import from_run
+from foragesim.worlds import set_up
+
+MAX_MOVES = 10**7
+"""In one experiment."""
+
+_BATCH = 500_000  # moves held at once
+
+
+def recovery(
+    design: Sequence[Scenario],
+    rules: list[Rule] | None,
+    priors: Given,
+    replicates: int,
+    experiments: int,
+    seed: int,
+    progress: bool,
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The confusion matrix, and the reason for each rule left out. Tied rules share a win."""
+    if any(getattr(scenario, "groups", None) for scenario in design):
+        raise InputError("recovery needs foragers that share one rule. Remove [groups].")
+    streams = np.random.SeedSequence(seed)
+
+    def fresh_seed() -> int:
+        return int(streams.spawn(1)[0].generate_state(1)[0])
+
+    design = [prepare(s, {"seed": fresh_seed()} if s.seed is None else {}) for s in design]
+    size = replicates * sum(set_up(load(s, {"replicates": 1})).moves for s in design)
+    if size > MAX_MOVES:
+        raise InputError(
+            f"one experiment would make {size:,.0f} moves, and the limit for recovery is "
+            f"{MAX_MOVES:,}. Use fewer replicates, or --experiments 0."
+        )
+    chosen = _chosen(design, rules, priors)
+    names = [rule.name for rule in chosen.priors]
+    wins = pd.DataFrame(0.0, pd.Index(names, name="true"), names)
+    batch = int(max(_BATCH // size, 1))
+    with progress_bar("Recovering rules", len(names) * experiments, progress) as advance:
+        for name in names:
+            for done in range(0, experiments, batch):
+                count = min(batch, experiments - done)
+                parts = [_simulate(s, name, replicates, count, fresh_seed()) for s in design]
+                moves = together(parts, [""] * len(parts))
+                moves = replace(moves, names={"experiment": range(count)})
+                scores = compare(chosen.priors, moves, "experiment", ROUGH).scores
+                best = scores[scores["jeffreys"] == "best"]
+                shares = 1 / best.groupby("experiment")["rule"].transform("size")
+                wins.loc[name] += shares.groupby(best["rule"]).sum().reindex(names, fill_value=0)
+                advance(count)
+    return wins / experiments, chosen.unscored
+
+
+def _chosen(design: Sequence[Scenario], rules: list[Rule] | None, priors: Given) -> Candidates:
+    trial = [_simulate(scenario, scenario.forager.rule, 1, 1, 0) for scenario in design]
+    chosen = candidates(together(trial, [""] * len(trial)), rules, priors)
+    if rules is None and design[0].organism == "physarum":
+        # Integrating over parameters in every experiment is slow, so it waits to be asked for.
+        own = {scenario.forager.rule for scenario in design}
+        for rule, prior in list(chosen.priors.items()):
+            if prior.free and rule.built_in and rule.name not in own:
+                del chosen.priors[rule]
+                chosen.unscored[rule.name] = "it has free parameters. Name it in --rules"
+    return chosen
+
+
+def _simulate(scenario: Scenario, rule: str, replicates: int, count: int, seed: int) -> Moves:
+    """`count` experiments on one treatment, by a forager that follows `rule`."""
+    changes = {
+        "forager.rule": rule,
+        "replicates": replicates * count,
+        "logs": "all",
+        "paths": False,
+    }
+    result = run(scenario, seed=seed, set=changes, engine="compiled")
+    moves = from_run(result, {})[0]
+    experiment = moves["sequence"] // (replicates * getattr(scenario, "population", 1))
+    return moves.with_columns(experiment=experiment)

@@ -1,0 +1,81 @@
+"""`score`: moves go in, and a Bayesian comparison of rules comes out."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from foragesim.errors import InputError
+from foragesim.results.run import Run, open_run
+from foragesim.scenario import Source
+from foragesim.scoring.candidates import Names, candidates, named_rules
+from foragesim.scoring.columns import Columns
+from foragesim.scoring.log import Table, read_log
+from foragesim.scoring.moves import Moves, together
+from foragesim.scoring.observed import from_log
+from foragesim.scoring.priors import Given, check_priors
+from foragesim.scoring.scores import Scores
+from foragesim.scoring.simulated import from_run
+
+_SLOW = 200_000  # moves, from which progress is worth showing
+
+
+def score(
+    source: Table | Run | Sequence[Table | Run],
+    *,
+    columns: Columns | None = None,
+    names: Sequence[str] | None = None,
+    where: Mapping[str, Any] | None = None,
+    unit: float | None = None,
+    rules: Names = None,
+    priors: Given | None = None,
+    scenario: Source | None = None,
+    set: Mapping[str, Any] | None = None,
+    progress: bool = False,
+) -> Scores:
+    """Compare rules on the moves in files, DataFrames, runs or run folders.
+
+    `columns`, `names`, `where` and `unit` say how to read a table; see `read_log`. `rules`
+    defaults to all that suit the moves. `priors` replaces a parameter's prior with a value or a
+    range, as in {"drw.accept": (1, 20)}. `scenario` supplies the arena, or the search time and
+    cost, and `set` overrides its keys. Several runs are scored as treatments.
+    """
+    asked = named_rules(rules)
+    check_priors(priors or {})
+    one = isinstance(source, str | Path | pd.DataFrame | Run) or not hasattr(source, "__iter__")
+    sources: list[Any] = [source] if one else list(source)  # type: ignore[arg-type]
+    if any(map(_is_run, sources)):
+        options = {"columns": columns, "names": names, "where": where, "unit": unit}
+        for option, value in (options | {"scenario": scenario}).items():
+            if value:
+                raise InputError(f"a run describes itself, so {option} has no use. Remove that.")
+        moves, report = from_runs(sources, set or {})
+    else:
+        log = read_log(sources, columns, names, where, unit)
+        moves, assumed = from_log(log, scenario, set or {})
+        report = log.report + assumed
+        del log  # its frame holds columns that are needed no longer
+    if not moves["scored"].any():
+        raise InputError("every move is forced, so none can be scored. Check the forced column.")
+    chosen = candidates(moves, asked, priors or {})
+    return Scores(moves, chosen, report, progress and len(moves) > _SLOW)
+
+
+def from_runs(sources: Sequence[Any], set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
+    """The moves of runs or run folders, each as a treatment."""
+    if not all(map(_is_run, sources)):
+        raise InputError("runs and tables cannot be scored together. Give one kind.")
+    runs = [source if isinstance(source, Run) else open_run(source) for source in sources]
+    identities = [run.folder.resolve() if run.folder else id(run) for run in runs]
+    if len({*identities}) < len(runs):
+        raise InputError("a run is given twice, so its moves would count again. Keep one.")
+    names = [Path(run.folder or run.record["name"]).name.removesuffix(".toml") for run in runs]
+    if len({*names}) < len(names):
+        names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
+    parts, reports = zip(*(from_run(run, set) for run in runs), strict=True)
+    return together(parts, names), list(dict.fromkeys(line for own in reports for line in own))
+
+
+def _is_run(source: Any) -> bool:
+    return isinstance(source, Run) or (isinstance(source, str | Path) and Path(source).is_dir())

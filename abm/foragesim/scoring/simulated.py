@@ -1,0 +1,140 @@
+"""From a run to `Moves`. Its log and manifest say what the forager knew, so nothing is assumed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foragesim.decisions.signals import arm_signal, beats_next, drift_and_sd
+from foragesim.errors import InputError
+from foragesim.results.run import Run
+from foragesim.scenario import load
+from foragesim.scenario.resolving import resolved
+from foragesim.scoring.codings import first_rows
+from foragesim.scoring.moves import Moves, distinct, spread
+from foragesim.scoring.observed import NO_SPECIES, describe_beliefs
+from foragesim.scoring.stopping import signal_of
+
+_ARENA = ("replicate", "choice", "forced", "reward", "left_next_food", "right_next_food")
+_FLOWERS = ("energy", "handling_time", "expected_energy", "expected_time")
+_MEADOW = ("replicate", "forager", "group", "outcome", "species", "best_rate", "samples", *_FLOWERS)
+
+
+def from_run(run: Run, set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
+    """The logged moves of a run, and lines that say which those are."""
+    name = str(run.folder or run.record["name"])
+    scenario = resolved(load(run.scenario, set))[0] if set else run.record["scenario"]
+    count, physarum = run.record["scenario"]["replicates"], scenario["organism"] == "physarum"
+    table = run.moves
+    if not len(table):
+        raise InputError(f"{name} has no logged moves to score. Run it again with --logs.")
+    moves = _in_arena(table, scenario) if physarum else _in_meadow(table, scenario)
+    which = f"all {count:,} replicates"
+    if run.logged < count:
+        which = f"only the first {run.logged:,} of {count:,} replicates were logged (see --logs)"
+    report = [f"Read {len(table):,} logged moves from {name}: {which}."]
+    if len(moves) < len(table):
+        report.append(f"Skipped rows: {len(table) - len(moves):,} at flowers in use or gone.")
+    if physarum:
+        report.append(describe_beliefs(scenario["forager"]["prior"], scenario["forager"]["memory"]))
+    if any("noise" in change for change in scenario["interventions"]):
+        report.append("An intervention changed the noise. One level is fitted to the whole run.")
+    return moves, report
+
+
+def _in_arena(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
+    forager, reward = scenario["forager"], table["reward"].to_numpy()
+    replicate, forced = table["replicate"].to_numpy(), table["forced"].to_numpy()
+    columns = {
+        "sequence": replicate,
+        "individual": replicate,
+        "treatment": 0,
+        "choice": (table["choice"] == "right").to_numpy(np.int8),
+        "scored": ~forced,
+        "forced": forced,
+        "reward": 1.0 * (reward > 0)
+        if forager["memory"] == "counts"
+        else reward / scenario["arena"]["standard_food"],
+        **{name: table[name].to_numpy() for name in ("left_next_food", "right_next_food")},
+        "prior_successes": forager["prior"][0],
+        "prior_failures": forager["prior"][1],
+        **{key: forager[key] for key in ("max_samples", "sensory_noise")},
+    }
+    if "sd" in table and any("sensory_noise" in change for change in scenario["interventions"]):
+        lead = table["drift"].to_numpy() / 2  # the right mean's lead over the average of the two
+        usual = drift_and_sd(arm_signal(1 - lead, 1 + lead, 1.0))[1]
+        columns["sensory_noise"] = np.round(table["sd"].to_numpy() / usual, 12)
+    names = {"treatment": ["all"], "individual": range(replicate[-1] + 1)}
+    ran = {forager["rule"]: forager}
+    return Moves("physarum", spread(columns, len(table)), names, senses_known=True, ran=ran)
+
+
+def _in_meadow(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
+    groups = list(table["group"].cat.categories) if "group" in table else ["all"]
+    foragers = [scenario["forager"] | scenario["groups"].get(name, {}) for name in groups]
+    insects = table["replicate"].to_numpy(), table["forager"].to_numpy(np.int32)
+    sequence = distinct(insects, len(table))
+    order = sequence.argsort(kind="stable")
+    logged = {name: table[name].to_numpy()[order] for name in (*_FLOWERS, "samples")}
+    group = table["group"].cat.codes.to_numpy()[order] if "group" in table else 0
+    outcome = table["outcome"].array[order]
+
+    def of_group(values: Any) -> Any:
+        return values[0] if len(set(values)) == 1 else np.array(values)[group]
+
+    columns = {
+        "sequence": sequence[order],
+        "individual": sequence[order],
+        "treatment": group,
+        "choice": np.asarray(outcome == "accepted", np.int8),
+        "scored": True,
+        **logged,
+        "prior_successes": of_group([f["prior"][0] for f in foragers]),
+        "prior_failures": of_group([f["prior"][1] for f in foragers]),
+        "additive": of_group([f["noise_model"] == "additive" for f in foragers]),
+    }
+    for key in ("max_samples", "energy_noise", "handling_noise"):
+        columns[key] = of_group([f[key] for f in foragers])
+    knowledge = of_group([f["knowledge"] for f in foragers])
+    who = (
+        f"{replicate} / {number}"
+        for replicate, number in np.transpose(insects)[first_rows(sequence)]
+    )
+    names = {"treatment": groups, "individual": list(who)}
+    ran = {forager["rule"]: forager for forager in foragers}
+    moves = Moves("insect", spread(columns, len(table)), names, senses_known=True, ran=ran)
+    if "best_rate" in table:
+        best = table["best_rate"].to_numpy()[order]
+        first = best[moves.starts[:-1]].repeat(np.diff(moves.starts))
+        moves = moves.with_columns(best_rate=np.where(knowledge == "fixed", first, best))
+    else:
+        moves.lacks["best_rate"] = "this meadow has no one best rate"
+    if "species" in table:
+        species = table["species"].cat.codes.to_numpy(np.int32)[order]
+        moves = moves.with_columns(
+            species=species, success=_successes(moves, knowledge == "learning")
+        )
+    if "species" not in table or moves["species"].min() < 0:
+        moves.lacks["species"] = NO_SPECIES
+    senses = {"energy_noise", "handling_noise"}
+    if "sd" in table and any(senses & change.keys() for change in scenario["interventions"]):
+        moves = _as_noisy_as(moves, table["sd"].to_numpy()[order])
+    return moves.take(~outcome.isin(["occupied", "gone"]))
+
+
+def _successes(moves: Moves, learning: Any) -> np.ndarray:
+    """Whether each flower beat the next. A learner judges by what it expects afterwards."""
+    expected = (moves[name] for name in ("expected_energy", "expected_time"))
+    then = [np.where(learning, np.roll(now, -1), now) for now in expected]
+    return beats_next(moves["energy"], moves["handling_time"], *then)
+
+
+def _as_noisy_as(moves: Moves, sd: np.ndarray) -> Moves:
+    """Moves whose samples have the logged standard deviation, which interventions changed."""
+    silent = (moves["energy_noise"] == 0) & (moves["handling_noise"] == 0) & (sd > 0)
+    noises = {name: moves[name] + silent for name in ("energy_noise", "handling_noise")}
+    with np.errstate(divide="ignore", invalid="ignore"):
+        factor = sd / drift_and_sd(signal_of(moves.columns | noises))[1]
+    factor = np.where(np.isfinite(factor), np.round(factor, 12), 1)
+    return moves.with_columns(**{name: noise * factor for name, noise in noises.items()})

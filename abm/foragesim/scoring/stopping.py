@@ -1,0 +1,111 @@
+"""The likelihood of a stopping rule: the solver's chance of each verdict, and of its samples.
+
+Decisions on the same evidence are solved once and counted.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from foragesim.decisions.binding import bind, check
+from foragesim.decisions.heuristics import relative_means
+from foragesim.decisions.module import judge
+from foragesim.decisions.rules import ACCEPT, Rule
+from foragesim.decisions.signals import Signal, arm_signal, beats_next, flower_signal
+from foragesim.jit import Table, kernel
+from foragesim.scoring.codings import first_rows
+from foragesim.scoring.moves import Groups, Moves, distinct
+from foragesim.scoring.noise import EACH_ONCE, LOG_EVIDENCE, integrate_noise
+from foragesim.scoring.replay import Replay, Values, count_chance
+from foragesim.scoring.walks import Walks
+
+_FLOWER = ("energy", "handling_time", "expected_energy", "expected_time")
+_SENSES = ("energy_noise", "handling_noise", "additive")
+
+
+class Verdicts:
+    """A stopping rule's likelihood in each group of moves, with the noise integrated out.
+
+    Where it is `approximate`, a greater `fineness` makes it less so.
+    """
+
+    def __init__(self, rule: Rule, moves: Moves, groups: Groups, fineness: int = 1) -> None:
+        self._rule, self._arena = rule, moves.organism == "physarum"
+        names = ("sensory_noise",) if self._arena else (*_FLOWER, *_SENSES, "best_rate", "samples")
+        seen = moves.take(groups.rows)
+        known = {n: seen[n] for n in (*names, "max_samples", "choice") if n in seen}
+        if self._arena:  # the signal depends on the two means only through this share
+            known["share"] = Replay(relative_means, moves, groups).predict({})
+        group = np.arange(len(groups), dtype=np.int32).repeat(np.diff(groups.bounds))
+        self._case_of = distinct([group, *known.values()], len(group))
+        firsts = first_rows(self._case_of)
+        self._cases = cases = {name: column[firsts] for name, column in known.items()}
+        self._weights = np.bincount(self._case_of).astype(float)
+        self._bounds = group[firsts].searchsorted(np.arange(len(groups) + 1))
+        self._chance = count_chance(moves)
+
+        # Dividing by a net energy at or below zero would reverse the decision, so Eq. 3 decides.
+        self._weighed = np.ones(len(firsts), bool)
+        if not self._arena and rule.evidence in ("sampled", "exact"):
+            self._weighed = cases["expected_energy"] > 0
+        self._weighed_cases = cases = {name: c[self._weighed] for name, c in cases.items()}
+        self._walks, self.cost, self.approximate = None, 20.0 * len(firsts), False
+        if rule.evidence == "sampled" and self._weighed.any():
+            counts, caps = cases.get("samples"), cases["max_samples"]
+            self._walks = Walks(rule, signal_of(cases), counts, caps, fineness)
+            self.cost += self._walks.cost
+            self.approximate = self._walks.approximate
+
+    def __call__(self, values: Values, levels: np.ndarray) -> np.ndarray:
+        accept, count = self._solve(values)
+        chosen = np.where(self._cases["choice"], accept, 1 - accept)
+        found = integrate_noise(chosen, self._weights, self._bounds, 0.5, levels)
+        if "samples" in self._cases:
+            counts = integrate_noise(count, self._weights, self._bounds, self._chance, EACH_ONCE)
+            found[:, LOG_EVIDENCE] += counts[:, LOG_EVIDENCE]
+        return found
+
+    def predict(self, values: Values) -> np.ndarray:
+        """P(accept) or P(right) before noise, given any logged samples, for the groups' rows."""
+        return self._solve(values)[0][self._case_of]
+
+    def _solve(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
+        """By case: P(accept | samples), and P(samples)."""
+        cases, weighed, sampled = self._cases, self._weighed, self._rule.evidence == "sampled"
+        accept, count = np.zeros((2, len(weighed)))
+        if "samples" in cases:
+            count[:] = cases["samples"] == sampled
+        if not weighed.all():
+            accept[:] = beats_next(*(cases[name] for name in _FLOWER))
+        if self._walks:
+            accept[weighed], count[weighed] = self._walks(values, 0.5 if self._arena else 0.0)
+        elif not sampled:
+            accept[weighed] = self._at_once(values)
+        return accept, count
+
+    def _at_once(self, values: Values) -> np.ndarray:
+        """The verdicts of a rule that is asked once, free of noise."""
+        cases, module = self._weighed_cases, bind(self._rule, values)
+        accept = np.empty(len(cases["choice"]))
+        benefit = cost = np.full(len(accept), np.nan)
+        if self._rule.evidence == "exact":
+            benefit, _, cost, _ = signal_of(cases)
+        elif self._rule.evidence == "optimal":
+            benefit, cost = cases["energy"], cases["best_rate"] * cases["handling_time"]
+        _judge_each(module, benefit, cost, accept)
+        check(self._rule, module[0])
+        return accept
+
+
+def signal_of(cases: dict[str, Any]) -> Signal:
+    if "share" in cases:
+        return arm_signal(1 - cases["share"], cases["share"], cases["sensory_noise"])
+    known = [cases[name] for name in (*_FLOWER, "energy_noise", "handling_noise")]
+    added, scaled = (flower_signal(*known, additive) for additive in (True, False))  # type: ignore[call-arg]
+    return Signal(*np.where(cases["additive"], added, scaled))
+
+
+@kernel
+def _judge_each(modules: Table, benefit: np.ndarray, cost: np.ndarray, accept: np.ndarray) -> None:
+    for case in range(len(accept)):
+        accept[case] = judge(modules[0], benefit[case], cost[case], 0) == ACCEPT

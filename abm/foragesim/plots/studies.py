@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from foragesim.plots import study_panels as panels
-from foragesim.plots.study_panels import MOST_FACETS, MOST_LINES, View
+from foragesim.plots.study_labels import View
+from foragesim.plots.study_panels import MOST_FACETS, MOST_LINES
 from foragesim.plots.style import Plot
 
 Drawings = dict[str, Callable[[], Plot]]
@@ -55,6 +56,8 @@ def _fitting(whole: View, record: dict[str, Any]) -> Drawings:
     means, factors = view.means, view.factors
     numeric = [f for f in factors if means[f].dtype.kind in "iuf" and means[f].nunique() > 2]
     numeric.sort(key=lambda name: -means[name].nunique())
+    if record["design"] == "design" and len(factors) > 1 and len(means) <= _MOST_DOTS:
+        numeric = []
     named = [name for name in factors if name not in numeric]
     found: dict[str, Any] = {}
     if numeric and (not sampled or len(numeric) == 1 == len(sampled & {*factors})):

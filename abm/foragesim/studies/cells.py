@@ -12,14 +12,15 @@ import numpy as np
 
 from foragesim.engines.preparing import prepare
 from foragesim.errors import InputError
-from foragesim.scenario import Scenario
+from foragesim.scenario import Scenario, load
 from foragesim.scenario.insect import MAX_ROWS
 from foragesim.scenario.schema import MAX_MOVES
 from foragesim.studies.effects import EFFECT, Ratio, paired_effect
 from foragesim.studies.journal import Outcome
-from foragesim.studies.methods import exact_means, strategy_of
+from foragesim.studies.methods import exact_means
 from foragesim.studies.plan import Plan
 from foragesim.studies.samples import ESTIMATE, Replicates
+from foragesim.studies.strategies import Strategies, kept, optimising, overrides, sections
 
 COLUMNS = (*ESTIMATE, *EFFECT)
 PILOT = 100
@@ -28,6 +29,7 @@ PILOT = 100
 _MEAN, _LOW, _HIGH, _EFFECT, _EFFECT_LOW, _EFFECT_HIGH = map(
     COLUMNS.index, ("mean", "low", "high", "effect", "effect_low", "effect_high")
 )
+_SHIFTED = np.array([name != "se" for name in ESTIMATE])
 
 
 class Stopped(BaseException):
@@ -40,7 +42,7 @@ class Trial:
     def __init__(self, plan: Plan, cell: int, jobs: int, progress: Callable[[int], Any]) -> None:
         self.plan, self.cell = plan, cell
         self.exact: dict[str, float] | None = None
-        self.strategy: dict[str, Any] = {}
+        self.strategy: Strategies = {}
         self.mean: dict[str, float] = {}
         self._jobs, self._progress = jobs, progress
         self._outcome: Outcome | None = None
@@ -61,12 +63,14 @@ class Trial:
     def replicates(self) -> Replicates:
         return Replicates(self.scenario, self._jobs, self._progress)
 
-    def settle(self, kept: dict[str, Any]) -> None:
-        """Find the cell's strategy, unless one is `kept` for it, and solve it if possible."""
-        given = self.plan.scenario(self.cell, kept)
-        optimised = [name for name, f in given.foragers.items() if is_optimal(f)]
-        self.scenario: Scenario = prepare(given) if optimised else given
-        self.strategy = kept | strategy_of(self.scenario, optimised)
+    def settle(self, baseline: Strategies) -> None:
+        """Keep any `baseline` strategies, find the others, and solve the cell if possible."""
+        scenario = self.plan.scenario(self.cell)
+        if keeping := kept(baseline, scenario):
+            scenario = load(scenario, overrides(keeping))
+        wanted = optimising(scenario)
+        self.scenario = prepare(scenario) if wanted else scenario
+        self.strategy = keeping | {key: sections(self.scenario)[key].parameters for key in wanted}
         self.exact = exact_means(self.scenario, self.plan.spec)
 
     def _run(self, baseline: "Trial | None") -> Outcome:
@@ -96,7 +100,7 @@ class Trial:
             settled=not failure,
             replicates=count,
             precise=precise,
-            strategy=json.dumps(self.strategy),
+            strategy=json.dumps(overrides(self.strategy)),
             layout=json.dumps(layout),
             estimates=table.tobytes(),
             series=series,
@@ -134,7 +138,7 @@ class Trial:
         table[..., : len(ESTIMATE)] = estimates
         for part, name in zip(table, sample.setup.measures, strict=True):
             if self.exact and name in self.exact:
-                part[0, : len(ESTIMATE)] = np.array([1, 0, 1, 1]) * self.exact[name]
+                part[0, : len(ESTIMATE)] = _SHIFTED * self.exact[name]
         if baseline:
             other = baseline.replicates
             own, theirs = sample.ratios(count), other.ratios(count)
@@ -144,6 +148,8 @@ class Trial:
                 if name in theirs:
                     effect = paired_effect(_rows(own[name], here), _rows(theirs[name], there))
                     part[here, len(ESTIMATE) :] = np.transpose(effect)
+                if baseline.exact and name in baseline.exact:
+                    _use_known_baseline(part[0], baseline.exact[name])
         return table
 
     def excess(self, table: np.ndarray, baseline: "Trial | None") -> float:
@@ -193,14 +199,16 @@ class Runner:
             raise Stopped
 
 
-def is_optimal(forager: Any) -> bool:
-    return getattr(forager, "strategy", None) == "optimal"
-
-
 def describe_error(error: Exception, base: Scenario) -> str:
     """The cause in one line, without the name of the scenario that every cell shares."""
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
     return kind + " ".join(str(error).removeprefix(f"{base.name}: ").split())
+
+
+def _use_known_baseline(row: np.ndarray, known: float) -> None:
+    """Where pairing helps little, an exact baseline gives the narrower interval."""
+    if row[_HIGH] - row[_LOW] < row[_EFFECT_HIGH] - row[_EFFECT_LOW]:
+        row[_EFFECT : _EFFECT_HIGH + 1] = row[: len(ESTIMATE)] - known * _SHIFTED
 
 
 def _rows(ratio: Ratio, rows: list[int]) -> Ratio:

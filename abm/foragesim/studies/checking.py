@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import foragesim
 from foragesim.decisions.rules import Rule
+from foragesim.engines.preparing import check_strategies
 from foragesim.errors import InputError, suggest
-from foragesim.scenario import Scenario
-from foragesim.studies.cells import describe_error, is_optimal
+from foragesim.studies.cells import describe_error
 from foragesim.studies.inputs import encode, table_name
-from foragesim.studies.methods import section_of
+from foragesim.studies.methods import require_exact
 from foragesim.studies.plan import Plan
+from foragesim.studies.strategies import check_keepable, optimising
 from foragesim.worlds import Setup, set_up
 
 MAX_RESULTS = 2 * 10**7
@@ -51,7 +52,7 @@ def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
         for name in (name for name in getattr(spec, key) if name not in measures):
             raise InputError(f'{key}: no cell measures "{name}". {suggest(name, measures)}')
     design.update(encode([axis.labels for axis in plan.axes]).encode())
-    bases = [data | {"title": "", "source": ""} for data in plan.base_data]
+    bases = [{k: v for k, v in b._data.items() if k not in ("title", "source")} for b in plan.bases]
     identity = {
         "the version of foragesim": foragesim.__version__,
         "a flower table": _digest(sorted(set(map(table_name, plan.tables)))),
@@ -65,34 +66,13 @@ def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
 
 def _check_cell(plan: Plan, cell: int) -> Setup:
     scenario = plan.scenario(cell)
-    for group, forager in scenario.foragers.items():
-        if is_optimal(forager):
-            _refuse_varied_strategy(plan, cell, group, forager)
+    if optimising(scenario):
+        check_strategies(scenario)
     if plan.surprised(cell):
-        _check_kept_strategy(plan, cell, scenario)
+        check_keepable(plan.scenario(int(plan.baselines[cell])), scenario)
+    if plan.spec.method == "exact":
+        require_exact(scenario)
     return set_up(scenario)
-
-
-def _refuse_varied_strategy(plan: Plan, cell: int, group: str, forager: Any) -> None:
-    changes = plan.changes(cell)
-    for name in forager.parameters:
-        for key in changes.keys() & {f"forager.{name}", f"{section_of(group)}.{name}"}:
-            raise InputError(
-                f"{key} is varied, but an optimal strategy would replace it. Leave out the "
-                'study\'s strategy, and put forager.strategy = "given" in [set].'
-            )
-
-
-def _check_kept_strategy(plan: Plan, cell: int, scenario: Scenario) -> None:
-    baseline: Any = plan.scenario(int(plan.baselines[cell]))
-    for group, forager in baseline.foragers.items():
-        own = scenario.foragers.get(group) if group else scenario.forager
-        if is_optimal(forager) and (own is None or own.rule != forager.rule):
-            raise InputError(
-                f"a surprised forager keeps its baseline's strategy, so {section_of(group)} needs "
-                f'the same rule, "{forager.rule}". Vary the rule in [grid], beside [conditions].'
-            )
-        _refuse_varied_strategy(plan, cell, group, forager)
 
 
 def _digest(data: Any) -> str:

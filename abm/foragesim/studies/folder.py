@@ -1,7 +1,6 @@
 """A study's folder: one process writes to it, and it never mixes two studies' results."""
 
 import contextlib
-import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from foragesim.errors import InputError
-from foragesim.results.storage import check_destination, free_path, to_json
+from foragesim.results.storage import check_destination, claim_folder, to_json
 from foragesim.scenario.manifest import MANIFEST, damaged, read_manifest
 
 DEFAULT_PARENT = "studies-out"
@@ -20,13 +19,13 @@ WORKING_FILES = (_LOCK, _DRAFT, JOURNAL, f"{JOURNAL}-journal")
 
 def default_folder(name: str, identity: dict[str, str]) -> Path:
     """The folder that already holds this very study, or else a new one."""
-    first = Path(DEFAULT_PARENT, free_path(Path(__file__), name).name)
-    for number in itertools.count(1):
-        folder = first.with_name(f"{first.name}-{number}") if number > 1 else first
+    for path in sorted(Path(DEFAULT_PARENT).glob(f"*/{MANIFEST}")):
         with contextlib.suppress(InputError, OSError):
-            if not _held(folder) or read_manifest(folder, "study").get("identity") == identity:
-                break
-    return folder
+            manifest = read_manifest(path.parent, "study")
+            same_name = Path(str(manifest.get("name"))).stem == Path(name).stem
+            if same_name and manifest.get("identity") == identity:
+                return path.parent
+    return claim_folder(DEFAULT_PARENT, name)
 
 
 @contextlib.contextmanager

@@ -60,7 +60,7 @@ def _cost(plan: Plan, cell: int) -> float:
     settling, _ = _timed(lambda: trial.settle({}))
     if trial.exact:
         return settling
-    moves, wanted = trial.replicates.setup.moves, trial.scenario.replicates
+    moves, wanted = trial.replicates.setup.moves, float(trial.scenario.replicates)
     if moves > 20 * _MOVES_TIMED:
         return settling + (PILOT if spec.precision else wanted) * moves / _MOVES_PER_SECOND
     count = int(

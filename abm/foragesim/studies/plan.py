@@ -5,8 +5,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from foragesim.errors import InputError
 from foragesim.scenario import Scenario, load
 from foragesim.scenario.flower_table import FlowerTable
@@ -14,6 +12,7 @@ from foragesim.studies.axes import UNCHANGED, Axis, label, named_axis, varied_ax
 from foragesim.studies.baselines import baseline_levels, cross, refuse_oversized
 from foragesim.studies.inputs import reads_table, spelled_out, tables_of, with_tables_read
 from foragesim.studies.spec import Changes, Spec, Steps, anchored
+from foragesim.studies.strategies import freed
 
 DEFAULT_SEED = 1
 
@@ -29,6 +28,8 @@ class Plan:
         self._set = anchored(_removing(spec.set), folder)
         self._set |= {key: value for key, value in own.items() if value is not None}
         self.bases = [_seeded(load(source, self._set)) for source in self._sources]
+        if spec.strategy:
+            self.bases = [freed(base, spec.set) for base in self.bases]
         self.seed = self.bases[0].seed or 0
         self.base_data = [spelled_out(base) for base in self.bases]
         self.axes = [self._scenario_axis(), *varied_axes(spec, folder, self.seed, self._now)]
@@ -60,11 +61,9 @@ class Plan:
 
     def changes(self, cell: int) -> Changes:
         """What sets a cell apart from its base scenario."""
-        levels, changes = self.levels[cell].tolist(), {}
+        levels, changes = self.levels[cell].tolist(), Changes()
         for axis, level in zip(self.axes, levels, strict=True):
             changes |= {} if level == UNCHANGED else _removing(axis.changes[level])
-        if self.surprised(cell):
-            changes["forager.strategy"] = "given"
         reading = [n if n in some else -1 for n, some in zip(levels, self._reading, strict=True)]
         if max(reading) < 0:
             return changes
@@ -79,9 +78,9 @@ class Plan:
             }
         return with_tables_read(changes, self._read[key])
 
-    def scenario(self, cell: int, strategy: Changes | None = None) -> Scenario:
-        """A cell's scenario, with the `strategy` of its baseline if it keeps that."""
-        return load(self.base(cell), self.changes(cell) | (strategy or {}))
+    def scenario(self, cell: int) -> Scenario:
+        """A cell's scenario, before any strategy is found or kept."""
+        return load(self.base(cell), self.changes(cell))
 
     def surprised(self, cell: int) -> bool:
         """Whether the cell's forager keeps the strategy of another cell, its baseline."""
@@ -89,13 +88,14 @@ class Plan:
             return False
         return self.axes[-1].labels["strategy"][self.levels[cell, -1]] == "surprised"
 
-    def labels(self, axis: int, key: str, cells: np.ndarray) -> list[Any]:
-        """What the column `key` of an axis says of each of `cells`."""
+    def labels(self, axis: int, key: str) -> list[Any]:
+        """What the column `key` of an axis says of each cell."""
         given = [*self.axes[axis].labels[key], None]  # the last is for UNCHANGED
-        values = [value_at(data, key) for data in self.base_data]
-        own = [None if value is None else label(value) for value in values]
-        pairs = self.levels[cells][:, [0, axis]].tolist()
-        return [own[base] if given[level] is None else given[level] for base, level in pairs]
+        labels = [given[level] for level in self.levels[:, axis].tolist()]
+        for cell in [cell for cell, value in enumerate(labels) if value is None]:
+            own = value_at(spelled_out(self.scenario(cell)), key)
+            labels[cell] = None if own is None else label(own)
+        return labels
 
     def describe(self, cell: int) -> str:
         """A cell as an error message names it."""

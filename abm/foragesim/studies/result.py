@@ -21,7 +21,7 @@ TABLES = ("cells", "summary", "effects", "groups", "group_effects", "series", "s
 RECORD = {
     **dict.fromkeys(("name", "title", "question", "source", "design"), str),
     **dict.fromkeys(("seed", "designed"), int),
-    **dict.fromkeys(("factors", "sampled", "measures", "scenarios"), list),
+    **dict.fromkeys(("factors", "sampled", "measures", "scenarios", "as_written"), list),
     **dict.fromkeys(("baseline", "precision", "rules"), dict),
 }
 """The keys of `Study.record`, and their types."""
@@ -91,7 +91,7 @@ class Study:
         """One cell's scenario with the strategy that it used, to `run`, `solve` or `play`."""
         if cell not in range(len(self.cells)):
             raise InputError(f"cell is {cell!r}, but must be from 0 to {len(self.cells) - 1}.")
-        row, bases = self.cells.iloc[cell], self.record["scenarios"]
+        row, bases = self.cells.iloc[cell], self.record["as_written"]
         base = bases[self.cells["scenario"].cat.codes[cell] if len(bases) > 1 else 0]
         for name, source_hash in self.record["rules"].items():
             require_same_rule(name, source_hash)

@@ -168,6 +168,7 @@ class _Job:
             or found,
             "precision": {name: wanted._asdict() for name, wanted in spec.precision.items()},
             "scenarios": json.loads(encode(plan.base_data)),
+            "as_written": json.loads(encode([base._data for base in plan.bases])),
             "rules": {rule.name: rule.source_hash for rule in self.checked.rules},
         }
 

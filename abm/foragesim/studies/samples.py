@@ -22,7 +22,7 @@ class Replicates:
         self.setup = set_up(scenario)
         self.rows = ["", *filter(None, self.setup.groups)]
         self.count = 0
-        self._options = {"jobs": jobs, "progress": progress}
+        self._options: dict[str, Any] = {"jobs": jobs, "progress": progress}
         self._totals: dict[str, np.ndarray] = {}
         self._moments: tuple[dict[str, Moments], ...] = ({}, {}, {})
         self._ratios: tuple[int, dict[str, Ratio]] = (0, {})

@@ -179,15 +179,17 @@ class Spec(Section):
     scenario: Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1, max_length=1000)]
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] | None = None
     replicates: Replicates | None = None
-    precision: dict[str, Annotated[Any, PlainValidator(_precision)]] = {}
+    precision: dict[str, Annotated[Any, PlainValidator(_precision)]] = Field(default_factory=dict)
     max_replicates: Replicates = 10**6
     method: Literal["auto", "exact", "simulated"] = "auto"
     strategy: Literal["adapted", "surprised", "both"] | None = None
-    baseline: Annotated[Changes, BeforeValidator(_baseline)] = {}
-    measures: Annotated[list[str], BeforeValidator(_listed)] = []
-    set: Annotated[Changes, Flat] = {}
-    conditions: dict[str, Annotated[Changes, Flat]] = {}
-    grid: Annotated[dict[str, Annotated[Any, PlainValidator(_grid_values)]], Flat] = {}
+    baseline: Annotated[Changes, BeforeValidator(_baseline)] = Field(default_factory=dict)
+    measures: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
+    set: Annotated[Changes, Flat] = Field(default_factory=dict)
+    conditions: dict[str, Annotated[Changes, Flat]] = Field(default_factory=dict)
+    grid: Annotated[dict[str, Annotated[Any, PlainValidator(_grid_values)]], Flat] = Field(
+        default_factory=dict
+    )
     hypercube: Hypercube | None = None
     sensitivity: Sensitivity | None = None
     design: Any = None

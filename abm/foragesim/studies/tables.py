@@ -16,6 +16,7 @@ from foragesim.studies.inputs import encode
 from foragesim.studies.journal import Outcome
 from foragesim.studies.plan import Plan
 from foragesim.studies.samples import ESTIMATE
+from foragesim.studies.spec import Changes
 
 _SERIES = ("start", "end", *ESTIMATE)
 
@@ -32,8 +33,9 @@ def tabulate(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]
         rows.append(outcome._replace(layout="", estimates=b"", series=b""))
         estimates.add(outcome.cell, outcome.layout, outcome.estimates)
         series.add(outcome.cell, outcome.layout, outcome.series)
-    design = _design(plan)
-    cells = _cells(plan, design, pd.DataFrame(rows))
+    strategies = list(map(functools.cache(json.loads), (row.strategy for row in rows)))
+    design = _design(plan, strategies)
+    cells = _cells(plan, design, pd.DataFrame(rows), strategies)
     found = estimates.frame(_estimate_labels).dropna(subset="mean")
     grouped = found["group"] != ""
     tables = {
@@ -98,19 +100,21 @@ def _category(values: list[Any]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, names.tolist())
 
 
-def _design(plan: Plan) -> pd.DataFrame:
-    cells = np.arange(len(plan))
-    columns: dict[str, Any] = {"cell": cells}
+def _design(plan: Plan, strategies: list[Changes]) -> pd.DataFrame:
+    columns: dict[str, Any] = {"cell": np.arange(len(plan))}
     for number, axis in enumerate(plan.axes):
         for key in axis.labels:
-            labels = plan.labels(number, key, cells)
+            # A parameter that a cell leaves alone may have been optimised.
+            pairs = zip(strategies, plan.labels(number, key), strict=True)
+            labels = [v if key.endswith(".strategy") else used.get(key, v) for used, v in pairs]
             numeric = not any(isinstance(value, str) for value in labels)
             columns[factor_name(key)] = pd.to_numeric(labels) if numeric else _category(labels)
     return pd.DataFrame(columns)
 
 
-def _cells(plan: Plan, design: pd.DataFrame, outcomes: pd.DataFrame) -> pd.DataFrame:
-    strategies = list(map(functools.cache(json.loads), outcomes["strategy"].tolist()))
+def _cells(
+    plan: Plan, design: pd.DataFrame, outcomes: pd.DataFrame, strategies: list[Changes]
+) -> pd.DataFrame:
     found = pd.DataFrame(strategies)
     parameters = {f"used.{key}": found[key] for key in found if not key.endswith(".strategy")}
     return design.assign(

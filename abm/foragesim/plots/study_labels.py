@@ -1,0 +1,112 @@
+"""What the figures of a study share: the rows to draw, and their labels, scales and legends."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from foragesim.plots.style import Plot, plain
+
+_WIDTH = 9.0
+
+
+class View(NamedTuple):
+    """The rows of one measure, and the factors that tell them apart."""
+
+    measure: str
+    means: pd.DataFrame
+    effects: pd.DataFrame
+    factors: list[str]
+
+    def of_cells(self, count: int) -> Self:
+        means, effects = (t[t["cell"] < count] if len(t) else t for t in (self.means, self.effects))
+        return self._replace(means=means, effects=effects)
+
+    @property
+    def panels(self) -> list[tuple[pd.DataFrame, str, str]]:
+        """The means and any effects: the rows, the column to draw, and a title."""
+        parts = (
+            (self.means, "mean", "Mean"),
+            (self.effects, "effect", "Effect against the baseline"),
+        )
+        return [part for part in parts if len(part[0])]
+
+
+def shown(value: Any) -> str:
+    """A factor's value as a label."""
+    if pd.isna(value):
+        return "-"
+    return (
+        f"{value:.4g}" if isinstance(value, float) and value % 1 else str(value).removesuffix(".0")
+    )
+
+
+def new_figure(tall: int, wide: int, height: float, count: int | None = None, **shared: Any) -> Any:
+    figure = Plot(figsize=(_WIDTH, height), layout="constrained")
+    grid = figure.subplots(tall, wide, squeeze=False, **shared).ravel().tolist()
+    for spare in grid[count or len(grid) :]:
+        spare.remove()
+    return figure, grid[:count]
+
+
+def names_of(rows: pd.DataFrame, factors: list[str]) -> list[str]:
+    """Labels for rows. A bare number would not say what it is, so it gets its key."""
+    words = [
+        [
+            f"{name.split('.', 1)[-1]} {shown(v)}" if rows[name].dtype.kind in "iuf" else shown(v)
+            for v in rows[name]
+        ]
+        for name in factors
+    ]
+    return [plain(", ".join(row), 48) for row in zip(*words, strict=True)]
+
+
+def split(table: pd.DataFrame, factors: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    if not factors:
+        yield "", table
+        return
+    for _, rows in table.groupby(factors, observed=True, sort=False, dropna=False):
+        yield names_of(rows.head(1), factors)[0], rows
+
+
+def with_baselines(view: View) -> pd.DataFrame:
+    """The effects, with zero at each baseline, so that a curve passes through it."""
+    own = view.means[view.means["cell"].isin(view.effects["baseline"])]
+    return pd.concat([view.effects, own.assign(effect=0.0, low=0.0, high=0.0)])
+
+
+def estimate_of(rows: pd.DataFrame, column: str) -> list[np.ndarray]:
+    return [rows[name].to_numpy() for name in (column, "low", "high")]
+
+
+def spread(rows: pd.DataFrame, most: int) -> pd.DataFrame:
+    return rows.iloc[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
+
+
+def quantity(view: View, column: str) -> str:
+    return view.measure if column == "mean" else f"Change in {view.measure}"
+
+
+def titled(title: str, rows: pd.DataFrame) -> str:
+    return f"{title} ({'exact' if (rows['method'] == 'exact').all() else '95% intervals'})"
+
+
+def scale_x(axes: Any, values: pd.Series) -> None:
+    """Label the x axis, and make it logarithmic if the values lie more evenly that way."""
+    axes.set_xlabel(plain(values.name, 40))
+    levels = values.dropna().unique()
+    low, middle, high = np.quantile(levels, [0, 0.5, 1])
+    if low > 0 and high >= 10 * low and middle < (np.sqrt(low * high) + (low + high) / 2) / 2:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        if len(levels) <= 9 and all(len(shown(level)) <= 5 for level in levels):
+            axes.set_xticks(levels, [shown(level) for level in levels])
+            axes.minorticks_off()
+
+
+def add_legend(figure: Plot, axes: Any, wanted: bool) -> None:
+    if wanted:
+        handles, labels = axes.get_legend_handles_labels()
+        columns = max(110 // (max(map(len, labels)) + 8), 1)
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns)

@@ -19,6 +19,7 @@ _HOMES = {
     "results.running": ["run"],
     "results.run": ["Run", "open_run"],
     "results.solving": ["solve", "optimise"],
+    "exact": ["NotSolvable"],
     "exact.performance": ["relative_performance"],
     "scoring": ["score", "power"],
     "playback": ["play", "live"],

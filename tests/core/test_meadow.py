@@ -88,6 +88,14 @@ def test_paths_end_at_the_first_crossing():
     assert set(expected) == {"accepted", "rejected", "undecided"}
 
 
+def test_a_walk_too_long_to_solve_still_runs(caplog):
+    endless = insect(accept=1e5, reject=1e5, max_samples=10**6) | {"encounters": 20}
+    moves = foragesim.run(endless, replicates=1).moves
+    assert moves["samples"].min() > 10_000
+    assert moves["p_accept"].isna().all()
+    assert "p_accept empty" in caplog.text
+
+
 def test_flowers_are_met_and_averaged_by_abundance():
     table = pd.DataFrame({"energy": [100, 900, 500], "handling_time": 10, "abundance": [7, 0, 1]})
     moves = foragesim.run(insect({"flowers": table, "search_cost": 0})).moves

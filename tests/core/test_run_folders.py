@@ -42,6 +42,12 @@ def test_a_run_folder_opens_whole_and_reproduces(name):
     assert_same_results(run, foragesim.run("first"))
 
 
+def test_some_columns_can_be_read_alone():
+    run = foragesim.run(physarum(), replicates=2, out="out")
+    for source in (run, foragesim.open_run("out")):
+        assert source.columns("moves", ["site", "absent"]).equals(run.moves[["site"]])
+
+
 def test_a_run_folder_needs_none_of_its_input_files():
     shutil.copy(FLOWERS, "flowers.csv")
     changes = [{"move": 5, "flowers": "flowers.csv"}, {"move": 9, "handling_time": [1, 2]}]

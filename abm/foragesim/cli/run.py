@@ -67,5 +67,6 @@ def command(
     for group, rows in run.groups.groupby("group", observed=True) if len(run.groups) else ():
         print(f"Group {printable(group)}\n")
         print_estimates(rows)
-    logged = "every replicate" if run.logged == count else f"the first {run.logged:,} (see --logs)"
+    some = f"the first {run.logged:,}" if run.logged else "no replicate"
+    logged = "every replicate" if run.logged == count else f"{some} (see --logs)"
     print(f"Wrote {run.folder}, with figure.png and full logs of {logged}.")

@@ -19,7 +19,8 @@ def plot_run(run: Any) -> Plot:
     figure = Plot(figsize=(9.6, 3.9))
     # Fixed margins, as a layout engine would draw everything twice.
     margins = {"left": 0.075, "right": 0.975, "bottom": 0.13, "top": 0.82, "wspace": 0.3}
-    first, second = figure.subplots(1, 2, gridspec_kw=margins)
+    panels = 2 if len(run.moves) else 1
+    first, *second = figure.subplots(1, panels, squeeze=False, gridspec_kw=margins)[0]
     rules = {group.get("rule") for group in scenario.get("groups", {}).values()} or {None}
     names = ", ".join(sorted({rule or scenario["forager"]["rule"] for rule in rules}))
     title = plain(scenario["title"] or run.record["name"])
@@ -29,12 +30,8 @@ def plot_run(run: Any) -> Plot:
         _series(first, run.series, "right_share" if physarum else "intake_rate", scenario)
     else:
         (_finishes if physarum else _intake)(first, run)
-    if not len(run.moves):
-        second.set_axis_off()
-    elif physarum:
-        _discovery(second, run.moves)
-    else:
-        _diet(second, run.moves)
+    for axes in second:
+        (_discovery if physarum else _diet)(axes, run.moves)
     return figure
 
 

@@ -1,7 +1,7 @@
 """The results of a run, in memory and in a run folder."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,11 +22,12 @@ _RECORD |= {"scenario": dict, "rules": dict, "inputs": dict}
 class Run:
     """Tidy tables of one run. A table that does not apply to the run is empty."""
 
-    def __init__(self, record: dict[str, Any], fetch: Callable[[str], pd.DataFrame]) -> None:
+    def __init__(self, record: dict[str, Any], fetch: Callable[..., pd.DataFrame]) -> None:
         self.record = record
         """What the manifest says: name, seed, engine, logged, agent, scenario, rules, inputs."""
         self.folder: Path | None = None
         """Where the run is stored, if it is."""
+        self._fetch = fetch
         self._table = functools.cache(fetch)
 
     @property
@@ -89,6 +90,10 @@ class Run:
         """The flowers of the first replicate."""
         return self._table("flowers")
 
+    def columns(self, table: str, names: Sequence[str]) -> pd.DataFrame:
+        """Those of `names` that a table has. From a folder, no other column is read."""
+        return self._fetch(table, names)
+
     def plot(self) -> "Figure":
         from foragesim.plots.runs import plot_run
 
@@ -137,9 +142,9 @@ def open_run(folder: str | Path) -> Run:
         if str(name).endswith(".parquet") and not (path / name).is_file():
             raise damaged(path, f"{name} is missing")
 
-    def fetch(name: str) -> pd.DataFrame:
+    def fetch(name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         stored = f"{name}.parquet" in manifest["files"]
-        return read_parquet(home / f"{name}.parquet") if stored else pd.DataFrame()
+        return read_parquet(home / f"{name}.parquet", columns) if stored else pd.DataFrame()
 
     run = Run({key: manifest[key] for key in _RECORD}, fetch)
     run.folder = path

@@ -1,6 +1,7 @@
 """`run`: a scenario goes in, and logs and a summary come out."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,8 +56,12 @@ def run(
     data, inputs = resolved(prepared)
     tables = Tables(setup, ensemble)
 
-    def fetch(name: str) -> pd.DataFrame:
+    @functools.cache
+    def whole(name: str) -> pd.DataFrame:
         return inputs[name].frame() if name in inputs else getattr(tables, name)()
+
+    def fetch(name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        return whole(name) if columns is None else whole(name).filter(columns)
 
     result = Run(
         {

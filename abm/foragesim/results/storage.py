@@ -8,7 +8,7 @@ import platform
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -125,10 +125,11 @@ def write_parquet(table: pd.DataFrame, path: Path) -> None:
     )
 
 
-def read_parquet(path: Path) -> pd.DataFrame:
+def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """A stored table, or those of `columns` that it has."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return file.read().to_pandas()
+            return file.read(columns).to_pandas(split_blocks=True, self_destruct=True)
     except (OSError, pa.ArrowException):
         raise damaged(path.parent, f"{path.name} is missing or unreadable") from None
 

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foragesim.decisions.module import with_noise
 from foragesim.engines.ensemble import Ensemble
-from foragesim.exact.verdicts import accept_probability
+from foragesim.results.chances import add_chances
 from foragesim.worlds import MeadowSetup, Setup
 from foragesim.worlds.columns import labelled
 from foragesim.worlds.logs import Logs
@@ -59,7 +58,7 @@ class Tables:
     def moves(self) -> pd.DataFrame:
         moves = self._log("moves")
         if "drift" in moves:
-            self._add_chances(moves)
+            add_chances(moves, self._setup.foragers)
         return moves
 
     def paths(self) -> pd.DataFrame:
@@ -68,25 +67,6 @@ class Tables:
     def flowers(self) -> pd.DataFrame:
         setup = self._setup
         return setup.flower_table() if isinstance(setup, MeadowSetup) else pd.DataFrame()
-
-    def _add_chances(self, moves: pd.DataFrame) -> None:
-        """Give each decision by `dss` or `drw` its exact probability."""
-        setup, in_arena = self._setup, "p_right" in moves
-        column = "p_right" if in_arena else "p_accept"
-        chances, noise = moves[column].to_numpy(copy=True), moves["noise"].to_numpy()
-        walks = moves["drift"].to_numpy() + 1j * moves["sd"].to_numpy()
-        groups = moves["group"].cat.codes.to_numpy() if "group" in moves else 0
-        for group, forager in enumerate(setup.foragers):
-            rows = np.flatnonzero((groups == group) & ~np.isnan(walks))
-            which, distinct = pd.factorize(walks[rows])
-            found = accept_probability(
-                setup.rules[group], forager.given, distinct.real, distinct.imag, forager.max_samples
-            )
-            if found:
-                accepted, undecided = found
-                p = accepted + undecided / 2 if in_arena else accepted
-                chances[rows] = with_noise(p[which], noise[rows])
-        moves[column] = chances
 
     def _group(self, repeats: int) -> dict[str, Any]:
         names = self._setup.groups

@@ -45,13 +45,13 @@ def read_flowers(source: str | Path | pd.DataFrame, names: Mapping[str, Any]) ->
     """Read a flower table whose columns are called `names[role]`, or else by their roles."""
     for role in names.keys() - set(ROLES):
         raise InputError(f'"{role}" is not a role for a column. {suggest(role, ROLES)}')
-    sheet = read_table(source)
+    sheet = read_table(source, wanted=[*ROLES, *map(str, names.values())])
     found = {r: sheet.require(str(names[r])) if r in names else sheet.find(r) for r in ROLES}
     numbers = {r: sheet.numbers(name) for r, name in found.items() if name and r in _LEAST}
     if not numbers.keys() & {"energy", "handling_time"}:
         raise InputError(
             f'{sheet.source} has no "energy" column. Name it with columns = {{ energy = "..." }}. '
-            + suggest("energy", sheet.cells)
+            + suggest("energy", sheet.header)
         )
     for role, values in numbers.items():
         for row in np.flatnonzero((values < _LEAST[role]) | (values > HUGE)):

@@ -136,6 +136,8 @@ class InsectScenario(BaseScenario):
             raise InputError(f"count adds up to {self.population}. Use 1 to {MAX_FORAGERS:,}.")
         if self.replicates * len(self.foragers) > MAX_ROWS:
             raise InputError(f"replicates × groups is over the limit of {MAX_ROWS:,}. Use fewer.")
+        if (self.series or 0) * len(self.foragers) > MAX_ROWS // 10:
+            raise InputError(f"series × groups is over the limit of {MAX_ROWS // 10:,}. Use fewer.")
         communities = self.communities()
         for change, community in zip(self.schedule(), communities[1:], strict=True):
             try:

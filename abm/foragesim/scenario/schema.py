@@ -128,7 +128,8 @@ class Forager(Section):
             fix = suggest(key, [*rule.parameters, *type(self).model_fields])
             raise InputError(f'{key} is not a forager key or a parameter of "{rule.name}". {fix}')
         samples = self.parameters.get("samples", 0)
-        if rule.evidence == "sampled" and samples > self.max_samples:
+        open_ended = getattr(self, "strategy", "") == "optimal" and "samples" not in self.given
+        if rule.evidence == "sampled" and samples > self.max_samples and not open_ended:
             raise InputError(
                 f"samples is {samples}, but max_samples stops every assessment at "
                 f"{self.max_samples}. Raise max_samples."

@@ -97,7 +97,7 @@ class MeadowSetup(Setup):
                 **pick(moves, "time", "search_time", "flower"),
                 **self._species(moves["species"]),
                 **pick(moves, "energy", "handling_time", "expected_energy", "expected_time"),
-                **(pick(moves, "best_rate") if "false_positive" in self.measures else {}),
+                **({} if self.scenario.meadow.nectar else pick(moves, "best_rate")),
                 "outcome": labelled(moves["outcome"], state.OUTCOMES),
                 "accepted": moves["outcome"] == state.ACCEPTED,
                 **pick(moves, "p_accept", "noise", "samples", *optional),

@@ -98,11 +98,8 @@ def test_an_edited_plugin_or_helper_never_runs_stale_code():
         assert done.returncode == 0 and "uncompiled" not in done.stderr, done.stderr
         return foragesim.open_run("out").moves["p_right"].iloc[2]
 
-    assert [p_right(0.125, 0.25), p_right(0.375, 0.25), p_right(0.375, 0.50)] == [
-        0.375,
-        0.625,
-        0.875,
-    ]
+    edits = [(0.125, 0.25), (0.375, 0.25), (0.375, 0.5), (0.125, 0.25)]  # the last is cached
+    assert [p_right(*edit) for edit in edits] == [0.375, 0.625, 0.875, 0.375]
 
 
 def test_a_rule_that_calls_scipy_runs_uncompiled_after_one_notice(caplog):

@@ -209,7 +209,8 @@ def _jitted(value: Any, key: str) -> Any:
     copy = FunctionType(function.__code__, {}, None, function.__defaults__, cells)
     # Index and division errors are raised as in Python, where numba would read stray memory.
     options = {"boundscheck": True, "error_model": "python", "forceinline": True}
-    scope = function.__globals__ | inner
+    # Loading from the cache imports the function's module, and a plug-in's is not importable.
+    scope = function.__globals__ | inner | {"__name__": __name__}
     return numba.njit(renamed(copy, key, scope), no_cpython_wrapper=True, **options)
 
 

@@ -72,9 +72,8 @@ def command(
 def _print_detection(power: Any) -> None:
     from foragesim.scoring.detection import MOST_REPLICATES
 
-    print(
-        f"Replicates for {100 * power.target:g}% power, by the exact two-sided binomial test at {power.alpha:g}\n"
-    )
+    test = f"the exact two-sided binomial test at {power.alpha:g}"
+    print(f"Replicates for {100 * power.target:g}% power, by {test}\n")
     rows = []
     for name, row in power.detection.to_dict("index").items():
         needed = (
@@ -87,10 +86,8 @@ def _print_detection(power: Any) -> None:
 
 
 def _print_recovery(power: Any) -> None:
-    print(
-        f"Rule recovery in {power.experiments:,} experiments a rule, each with {power.replicates:,} "
-        f"replicates a treatment (seed {power.seed})\n"
-    )
+    size = f"{power.replicates:,} replicates a treatment (seed {power.seed})"
+    print(f"Rule recovery in {power.experiments:,} experiments a rule, each with {size}\n")
     rows = []
     for name, shares in power.confusion.iterrows():
         others = shares.drop(name).sort_values(ascending=False, kind="stable")

@@ -7,8 +7,9 @@ import typer
 
 import foragesim
 from foragesim.cli.options import Json, Overwrite, Plugin, Set, load_plugins, overrides, pairs
-from foragesim.cli.output import print_json, print_table, printable
+from foragesim.cli.output import print_json, print_table
 from foragesim.errors import InputError
+from foragesim.text import printable
 
 Rules = Annotated[str | None, typer.Option(metavar="A,B", help="The rules to compare.")]
 Priors = Annotated[

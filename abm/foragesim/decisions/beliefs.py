@@ -41,7 +41,7 @@ def variance(a: float, b: float) -> float:
 @kernel
 def beta_exceeds(a: float, b: float, c: float, d: float) -> float:
     """P(X > Y) for X ~ Beta(a, b) and Y ~ Beta(c, d)."""
-    if a == c and b == d:
+    if (a == c and b == d) or (a == b and c == d):
         return 0.5
     if min(a, b, c, d) > _LARGE:
         return _edgeworth(a, b, c, d)
@@ -75,14 +75,15 @@ def _upset(a: float, b: float, c: float, d: float) -> float:
     h = math.exp(_log_beta(a + c, b + d) - _log_beta(a, b) - _log_beta(c, d))
     total = 0.0
     while True:
-        step = h / a
-        h = step * (a + c) * (a + b) / (a + b + c + d)
-        a += 1
-        total += step + h / d
-        h *= (b + d) * (c + d) / ((a + b + c + d) * d)
-        d += 1
-        if not h > 1e-16 * total * min(a, d):
+        n, per_a, per_d = a + b + c + d, 1 / a, 1 / d
+        after = h * ((a + c) * (a + b) * per_a / n)
+        steps = h * per_a + after * per_d
+        total += steps
+        if not steps > 1e-15:
             return min(total, 1.0)
+        h = after * ((b + d) * (c + d) * per_d / (n + 1))
+        a += 1
+        d += 1
 
 
 @inlined

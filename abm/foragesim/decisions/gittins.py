@@ -8,6 +8,12 @@ from foragesim.decisions.beliefs import TIE, memo_key, prefer, variance
 from foragesim.decisions.rules import Arm
 from foragesim.jit import allocating_kernel, compiled, inlined
 from foragesim.jit.native import memorise, recall
+from foragesim.streams import branch
+
+_COARSE, _FINE = 1 / 4, 1 / 128
+"""Steps in the logarithm of a count, between the indices from which others are estimated."""
+_DOUBT = 0.15
+"""An estimate errs by less than this share of its bonus over the mean, times the step."""
 
 
 @allocating_kernel
@@ -15,31 +21,73 @@ def gittins_index(successes: float, failures: float, discount: float) -> float:
     """The sure reward per move that is worth as much as playing this arm, to within 1e-7."""
     key = memo_key(successes, failures, discount)
     known = recall(key)
-    return memorise(key, _calibrate(successes, failures, discount)) if math.isnan(known) else known
+    if math.isnan(known):
+        # It is kept twice, or two indices that share a slot would keep evicting each other.
+        spare = branch(key, 1)
+        known = recall(spare)
+        if math.isnan(known):
+            known = memorise(key, memorise(spare, _calibrate(successes, failures, discount)))
+    return known
 
 
 @inlined
 def compare_indices(this: Arm, other: Arm, discount: float) -> float:
-    """1 if `this` arm has the higher index, 0 if the `other` has, and 0.5 on a tie."""
-    if this.mean > _ceiling(other, discount) + TIE:
+    """1 if `this` arm has the higher index, 0 if the `other` has, and 0.5 on a tie.
+
+    An index can take a millisecond, and a long sequence never meets the same one twice. So ever
+    finer estimates are compared, and the indices themselves only if those are too close to call.
+    """
+    a, b, c, d = this.successes, this.failures, other.successes, other.failures
+    if a == c and b == d:
+        return 0.5
+    lead = this.mean - other.mean
+    if lead > most_bonus(c, d, discount) + TIE:
         return 1.0
-    if other.mean > _ceiling(this, discount) + TIE:
+    if -lead > most_bonus(a, b, discount) + TIE:
         return 0.0
-    return prefer(
-        gittins_index(this.successes, this.failures, discount),
-        gittins_index(other.successes, other.failures, discount),
-    )
+    for step in (_COARSE, _FINE):
+        own, rival = estimated_bonus(a, b, discount, step), estimated_bonus(c, d, discount, step)
+        if abs(lead + own - rival) > _DOUBT * step * (own + rival) + 2 * TIE:
+            return 1.0 * (lead + own > rival)
+    return prefer(gittins_index(a, b, discount), gittins_index(c, d, discount))
 
 
 @inlined
-def _ceiling(arm: Arm, discount: float) -> float:
-    """No index is below the arm's mean or above this, which settles most comparisons.
+def most_bonus(a: float, b: float, discount: float) -> float:
+    """An index lies between the arm's mean and the mean plus this.
 
-    It is the index of an arm whose density is revealed by one move, maximised over all beliefs
-    with the same mean and variance.
+    It is the bonus of an arm whose first move reveals all that 1 / (1 - discount) moves would,
+    maximised over all beliefs with the same mean and variance.
     """
-    spread = variance(arm.successes, arm.failures) / (1 - discount)
-    return arm.mean + 0.5 * discount * math.sqrt(spread)
+    revealed = variance(a, b) / (1 + (a + b) * (1 - discount))
+    return 0.5 * discount * math.sqrt(revealed / (1 - discount))
+
+
+@inlined
+def estimated_bonus(a: float, b: float, discount: float, step: float) -> float:
+    """The index less the mean, interpolated between counts that many arms share."""
+    if step == _FINE:  # failures are whole, so only successes need rounding
+        return _between(a, b, discount, step) * most_bonus(a, b, discount)
+    below, part = divmod(math.log(b) / step, 1.0)
+    fewer = _between(a, math.exp(below * step), discount, step)
+    more = _between(a, math.exp((below + 1) * step), discount, step)
+    return (fewer + part * (more - fewer)) * most_bonus(a, b, discount)
+
+
+@inlined
+def _between(a: float, b: float, discount: float, step: float) -> float:
+    """The bonus as a share of `most_bonus`, which varies slowly, interpolated in `a`."""
+    below, part = divmod(math.log(a) / step, 1.0)
+    fewer, more = (
+        _share(math.exp(below * step), b, discount),
+        _share(math.exp((below + 1) * step), b, discount),
+    )
+    return fewer + part * (more - fewer)
+
+
+@inlined
+def _share(a: float, b: float, discount: float) -> float:
+    return (gittins_index(a, b, discount) - a / (a + b)) / max(most_bonus(a, b, discount), 1e-300)
 
 
 @compiled

@@ -12,7 +12,7 @@ _MOST_TREATMENTS = 200
 
 @styled
 def plot_scores(scores: Any) -> Plot:
-    figure = Plot(figsize=(10.4, max(4.2, 1.5 + 0.24 * len(scores.rules))), layout="constrained")
+    figure = Plot(figsize=(10.4, max(4.4, 1.7 + 0.24 * len(scores.rules))), layout="constrained")
     first, second = figure.subplots(1, 2, width_ratios=(1.15, 1))
     draw_comparison(first, scores)
     check = _check_arms if scores.organism == "physarum" else _check_flowers
@@ -40,20 +40,20 @@ def draw_comparison(axes: Any, scores: Any) -> None:
     what = "verdict and sample count" if scores.with_samples else "move"
     axes.set(xlabel=f"Probability per {what} (geometric mean)")
     axes.set_title(f"Evidence from {scores.moves:,} moves")
-    axes.legend(loc="lower right")
+    _legend(axes)
 
 
 def _check_arms(axes: Any, table: pd.DataFrame) -> None:
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
     rights = table["check"].str.startswith("right")
-    _dots(axes, table[rights], "predicted", color=BLUE, label="moves to the right")
+    _dots(axes, table[rights], "predicted", color=BLUE, label="moves right")
     for (_, row), marker in zip(table[~rights].groupby("case"), "sD", strict=False):
-        label = f"same arm after {row['case'].iloc[0]}"
+        label = f"repeats after {row['case'].iloc[0]}"
         _dots(axes, row, "predicted", color=VERMILION, marker=marker, label=label, fillstyle="none")
     axes.set(
         xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="Predicted share", ylabel="Observed share"
     )
-    axes.legend(loc="upper left")
+    _legend(axes)
 
 
 def _check_flowers(axes: Any, table: pd.DataFrame) -> None:
@@ -77,7 +77,13 @@ def _check_flowers(axes: Any, table: pd.DataFrame) -> None:
         axes.set_xscale("log")
     label = "Flower: energy in handling time" if named else "Energy per unit of handling time"
     axes.set(ylim=(-0.02, 1.02), xlabel=label, ylabel="Share accepted")
-    axes.legend(loc="lower right")
+    _legend(axes)
+
+
+def _legend(axes: Any) -> None:
+    """Below the axes, where its dots cannot be taken for data."""
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.13), "ncols": 3}
+    axes.legend(**place, fontsize=8.5, columnspacing=1, handletextpad=0.3)
 
 
 def _dots(axes: Any, rows: pd.DataFrame, x: str, **style: Any) -> None:

@@ -1,5 +1,6 @@
 """The predictive check: what a fitted rule expects, beside what the forager did."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,8 @@ def predictions(
 def check_arms(moves: Moves, expected: np.ndarray) -> pd.DataFrame:
     """Moves to the right by their predicted chance, and repeated moves by what came before."""
     choice, scored = moves["choice"], moves["scored"]
-    bins = np.minimum(expected[scored] * _BINS, _BINS - 1).astype(np.int8)
-    labels = [f"{low / _BINS:g} to {(low + 1) / _BINS:g}" for low in range(_BINS)]
+    bins = (expected[scored] * _BINS + 0.5).astype(np.int8)
+    labels = [f"near {middle / _BINS:g}" for middle in range(_BINS + 1)]
     calibration = _tally(bins, choice[scored], expected[scored], case=labels)
     calibration.insert(0, "check", "right, when predicted")
 
@@ -57,9 +58,7 @@ def check_flowers(moves: Moves, expected: np.ndarray) -> pd.DataFrame:
             edges = np.unique(np.quantile(rate, np.linspace(0, 1, _BINS + 1)))
             edges = edges.repeat(2) if len(edges) == 1 else edges
             kinds = edges[1:-1].searchsorted(rate)
-            labels = [
-                f"{a:.3g} to {b:.3g} a unit of time" for a, b in zip(edges, edges[1:], strict=False)
-            ]
+            labels = [f"{a:.3g} to {b:.3g} a unit of time" for a, b in itertools.pairwise(edges)]
         means = np.bincount(kinds, rate, len(labels)) / np.bincount(kinds, None, len(labels)).clip(
             1
         )

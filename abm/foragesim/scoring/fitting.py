@@ -1,17 +1,18 @@
 """Fitting one rule to each group of moves: its evidence, and the posteriors of its parameters."""
 
-import itertools
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from foragesim.decisions.rules import Rule
-from foragesim.scoring.importance import Cloud, Evaluate, Sample, draw, prior_cloud, refine
+from foragesim.scoring.importance import Evaluate, Sample, draw, prior_cloud, refine
 from foragesim.scoring.moves import Groups, Moves
 from foragesim.scoring.noise import LOG_EVIDENCE, MEAN, MODE, QUANTILES
 from foragesim.scoring.priors import Priors
 from foragesim.scoring.replay import Replay
+from foragesim.scoring.space import Space, quantiles
 from foragesim.scoring.stopping import Verdicts
 
 CLOSE, ROUGH = 0.02, 0.15
@@ -23,6 +24,8 @@ _ESTIMATES = ["group", "parameter", "estimate", "low", "high", "note"]
 _WORK = 4e7  # moves replayed for one fit, beyond which a larger error is accepted
 _LARGE = 100_000  # with more moves, a sixteenth of them shows where to look
 _AT_ONCE = 2000  # groups
+
+Summary = tuple[Any, list[Any], dict[str, float]]  # one group's part of a `Fit`
 
 
 class Fit(NamedTuple):
@@ -42,15 +45,8 @@ def fit(rule: Rule, priors: Priors, moves: Moves, groups: Groups, tolerance: flo
     """Integrate over the noise and the free parameters, in each group by itself."""
     if not priors.free:
         return _fit_fixed(rule, priors, moves, groups)
-    fitter = _Fitter(rule, priors, tolerance)
-    if tolerance == CLOSE:
-        parts = (
-            moves if len(groups) == 1 else moves.scoring_only(groups.rows_of(g))
-            for g in range(len(groups))
-        )
-        results = [fitter.summarise(fitter.explore(part), part) for part in parts]
-    else:
-        results = list(fitter.each_of(moves, groups))
+    fitter = _Fitter(rule, Space(rule, priors, "samples" in moves), tolerance)
+    results = (fitter.one_by_one if tolerance == CLOSE else fitter.side_by_side)(moves, groups)
     scores, estimates, typical = zip(*results, strict=True)
     rows = [(group, *row) for group, own in enumerate(estimates) for row in own]
     return Fit(
@@ -86,126 +82,73 @@ def _roughness(rule: Rule, moves: Moves, groups: Groups, values: dict[str, float
 class _Fitter:
     """Integrates over the free parameters of one rule."""
 
-    def __init__(self, rule: Rule, priors: Priors, tolerance: float) -> None:
-        self.rule, self.priors, self.tolerance = rule, priors, tolerance
-        self.dimensions = len(priors.free)
+    def __init__(self, rule: Rule, space: Space, tolerance: float) -> None:
+        self.rule, self.space, self.tolerance = rule, space, tolerance
 
-    def explore(self, moves: Moves) -> Sample:
-        """A sample of the posterior, given all the scored moves."""
-        of = likelihood(self.rule, moves, Groups(moves))
-        evaluate = self._evaluator(of)
-        clouds = [prior_cloud(self.dimensions, 48 * self.dimensions), *self._hints(moves)]
-        if self.rule.kind == "choice" and len(moves) > _LARGE:
-            if (part := _sixteenth(moves))["scored"].any():
-                clouds = self.explore(part).next_clouds(16 * self.dimensions)[:1]
-                clouds = [
-                    clouds[0]._replace(count=16 * self.dimensions),
-                    prior_cloud(self.dimensions, 4),
-                ]
-        sample = Sample(clouds, evaluate(*draw(clouds)))
-        budget = int(min(_WORK / of.cost, 1500 * self.dimensions))
-        refine(sample, evaluate, self.tolerance, budget, max(budget, 500 * self.dimensions))
-        return sample
+    def one_by_one(self, moves: Moves, groups: Groups) -> Iterator[Summary]:
+        for group in range(len(groups)):
+            part = moves if len(groups) == 1 else moves.scoring_only(groups.rows_of(group))
+            sample, approximate = self._explore(part)
+            yield self._summarise(sample, part if approximate else None)
 
-    def each_of(self, moves: Moves, groups: Groups) -> Any:
-        """Summaries of many groups. All try the same points first, which is enough for most."""
-        clouds = [
-            prior_cloud(self.dimensions, min(64 * self.dimensions**2, 512)),
-            *self._hints(moves),
-        ]
-        points, levels = draw(clouds)
+    def side_by_side(self, moves: Moves, groups: Groups) -> Iterator[Summary]:
+        """Many groups try the same points first, which is enough for most."""
+        dimensions = self.space.dimensions
+        clouds = self.space.first_clouds(moves, min(64 * dimensions**2, 512))
+        most = sum(cloud.count for cloud in clouds) + 300 * dimensions
         for first in range(0, len(groups), _AT_ONCE):
             last = min(first + _AT_ONCE, len(groups))
-            rows = groups.rows[groups.bounds[first] : groups.bounds[last]]
-            block = moves.scoring_only(np.sort(rows))
+            block = moves.scoring_only(
+                np.sort(groups.rows[groups.bounds[first] : groups.bounds[last]])
+            )
             inner = Groups(block, groups.by)
             of = likelihood(self.rule, block, inner)
-            found = np.array([of(v, levels[i : i + 1]) for i, v in enumerate(self._values(points))])
-            for group in range(len(inner)):
-                sample, part = Sample(clouds, found[:, group]), None
+            for group, found in enumerate(self._try(of, *draw(clouds)).swapaxes(0, 1)):
+                sample, part = Sample(clouds, found), None
                 if sample.error > self.tolerance or of.approximate:
                     part = block.scoring_only(inner.rows_of(group))
                     evaluate = self._evaluator(likelihood(self.rule, part, Groups(part)))
-                    most = len(points) + 300 * self.dimensions
                     refine(sample, evaluate, self.tolerance, most, most)
-                yield self.summarise(sample, part if of.approximate else None)
+                yield self._summarise(sample, part if of.approximate else None)
 
-    def summarise(self, sample: Sample, moves: Moves | None) -> tuple[Any, Any, dict[str, float]]:
-        weights, found, levels = sample.weights, sample.found, _expit(sample.points)
+    def _explore(self, moves: Moves) -> tuple[Sample, bool]:
+        """A sample of the posterior given all scored moves, and whether it is approximate."""
+        dimensions = self.space.dimensions
+        of = likelihood(self.rule, moves, Groups(moves))
+        budget = int(min(_WORK / of.cost, 2000 * dimensions))
+        clouds = self.space.first_clouds(
+            moves, max(48 * dimensions, min(budget // 5, 100 * dimensions**2))
+        )
+        large = self.rule.kind == "choice" and len(moves) > _LARGE
+        if large and (part := _sixteenth(moves))["scored"].any():
+            nearby = self._explore(part)[0].next_clouds(0)[0]._replace(count=16 * dimensions)
+            clouds = [nearby, prior_cloud(dimensions, 4)]
+        evaluate = self._evaluator(of)
+        sample = Sample(clouds, evaluate(*draw(clouds)))
+        refine(sample, evaluate, self.tolerance, budget, max(budget, 500 * dimensions))
+        return sample, of.approximate
+
+    def _summarise(self, sample: Sample, approximated: Moves | None) -> Summary:
+        weights, found, error = sample.weights, sample.found, sample.error
         best = found[:, LOG_EVIDENCE].argmax()
-        typical, error = self._values(sample.points[best : best + 1])[0], sample.error
-        if moves is not None and self.rule.kind == "stopping":
-            groups = Groups(moves)
-            if likelihood(self.rule, moves, groups).approximate:
-                error = np.hypot(error, _roughness(self.rule, moves, groups, typical)[0])
-        low, high = _quantiles(found[:, QUANTILES], weights, _INTERVAL)
+        typical = self.space.settings(sample.points[best : best + 1])[0][0]
+        if approximated:
+            error += _roughness(self.rule, approximated, Groups(approximated), typical)[0]
+        # Each point carries one draw from the posterior of the noise at that point.
+        noise = found[:, QUANTILES]
+        low, high = quantiles(noise, weights, list(_INTERVAL))
         scores = sample.log_evidence, error, weights @ found[:, MEAN], found[best, MODE], low, high
-        ends = np.array([_quantiles(own, weights, [0.5, *_INTERVAL]) for own in levels.T])
-        notes = self._notes(np.column_stack([levels, found[:, QUANTILES]]), weights, ends)
-        estimates = [
-            (name, *spread.at(own), note)
-            for (name, spread), own, note in zip(self.priors.free.items(), ends, notes, strict=True)
-        ]
-        return scores, estimates, typical
+        return scores, self.space.estimates(sample.points, noise, weights), typical
 
-    def _notes(self, levels: np.ndarray, weights: np.ndarray, ends: np.ndarray) -> list[str]:
-        """What the moves leave open about each parameter. The last of `levels` is the noise."""
-        names, centred = [*self.priors.free, "noise"], levels - weights @ levels
-        spread = centred.T * weights @ centred
-        sd = np.sqrt(spread.diagonal() + 1e-30)
-        correlation = spread / np.outer(sd, sd)
-        inverse = np.linalg.inv(correlation + 1e-6 * np.eye(len(sd)))
-        partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
-        # Two parameters are tied if they move together, far, whether or not the rest are held.
-        tied = (np.maximum(abs(correlation), abs(partial)) > 0.8) & (
-            np.maximum.outer(sd, sd) > 0.04
-        )
-        tied |= (tied @ tied) & (abs(correlation) > 0.7)
-        notes = []
-        for own, (_, low, high) in enumerate(ends):
-            others = [names[other] for other in np.flatnonzero(tied[own]) if other != own]
-            if others:
-                notes.append(f"not separable from {' and '.join(others)}")
-            elif high - low > 0.7:
-                notes.append("not determined by the data")
-            elif low < 0.01 or high > 0.99:
-                notes.append(f"reaches the {'lower' if low < 0.01 else 'upper'} end of its prior")
-            else:
-                notes.append("")
-        return notes
-
-    def _hints(self, moves: Moves) -> list[Cloud]:
-        """Only one value of `samples` fits logged counts, and nothing nearby leads to it."""
-        if "samples" not in moves or "samples" not in self.priors.free:
-            return []
-        spread, usual = self.priors.free["samples"], np.bincount(moves["samples"]).argmax()
-        if not max(spread.range.low, 1) <= usual <= spread.range.high:
-            return []
-        levels = np.clip([spread.level_of(usual), spread.level_of(usual + 1)], 1e-4, 1 - 1e-4)
-        low, high = np.log(levels / (1 - levels))
-        cloud, own = (
-            prior_cloud(self.dimensions, 48 * self.dimensions),
-            list(self.priors.free).index("samples"),
-        )
-        cloud.centre[own], cloud.shape[own, own] = (low + high) / 2, (high - low) / 6
-        return [cloud]
-
-    def _values(self, points: np.ndarray) -> list[dict[str, float]]:
-        free = self.priors.free
-        columns = (
-            s.at(own).tolist() for s, own in zip(free.values(), _expit(points).T, strict=True)
-        )
-        return [
-            self.priors.fixed | dict(zip(free, row, strict=True))
-            for row in zip(*columns, strict=True)
-        ]
+    def _try(self, of: Replay | Verdicts, points: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """What the likelihood gives, by point and group."""
+        settings, logs = self.space.settings(points)
+        found = np.array([of(*call) for call in zip(settings, levels[:, None], strict=True)])
+        found[:, :, LOG_EVIDENCE] += logs[:, None]
+        return found
 
     def _evaluator(self, of: Replay | Verdicts) -> Evaluate:
-        def evaluate(points: np.ndarray, levels: np.ndarray) -> np.ndarray:
-            calls = zip(self._values(points), levels[:, None], strict=True)
-            return np.concatenate(list(itertools.starmap(of, calls)))
-
-        return evaluate
+        return lambda points, levels: self._try(of, points, levels)[:, 0]
 
 
 def _sixteenth(moves: Moves) -> Moves:
@@ -215,13 +158,3 @@ def _sixteenth(moves: Moves) -> Moves:
         return moves.take((np.arange(len(sizes)) % 16 == 0).repeat(sizes))
     halves = np.column_stack([sizes // 16, sizes - sizes // 16]).ravel()
     return moves.take(np.tile([True, False], len(sizes)).repeat(halves))
-
-
-def _expit(points: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(points / 2)
-
-
-def _quantiles(values: np.ndarray, weights: np.ndarray, levels: Any) -> np.ndarray:
-    order = values.argsort()
-    order = order[weights[order] > 1e-9]
-    return np.interp(levels, weights[order].cumsum() - weights[order] / 2, values[order])

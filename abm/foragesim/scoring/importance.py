@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 _LOGISTIC_SD = math.pi / math.sqrt(3)
+_SLICES = 8
 
 
 class Cloud(NamedTuple):
@@ -31,6 +32,7 @@ class Sample:
         self.clouds, self.found = list(clouds), found
         self.points = draw(clouds)[0]
         self._density = _log_density(self.points, clouds)
+        self._centre = self.points[found[:, 0].argmax()]
         self._weigh()
 
     def extend(self, clouds: list[Cloud], evaluate: "Evaluate") -> None:
@@ -57,23 +59,32 @@ class Sample:
     def next_clouds(self, count: int) -> list[Cloud]:
         """Where to look next: over the posterior so far, and along it if it is curved."""
         dimensions = self.points.shape[1]
-        weights, enough = self.weights, 4 * dimensions + 3
-        if self.size < enough:  # too few points carry weight, so the best share it equally
-            weights = np.exp(np.minimum(self._logs - np.sort(self._logs)[-enough], 0))
+        # No point may outweigh the next best few, or one lucky point would draw all the clouds.
+        ceiling = np.sort(self._logs)[-max(4 * dimensions + 3, min(count // 6, 10 * dimensions))]
+        weights = np.exp(np.minimum(self._logs - ceiling, 0))
+        weights /= weights.sum()
         whole = _fitted(self.points, weights, count)
-        slices = min(int(self.size / (5 * dimensions)), 5)
+        slices = min(int(1 / (weights**2).sum() / (4 * dimensions)), _SLICES)
+        # While the points still climb, one cloud runs on ahead, so that they cannot stall.
+        stride, self._centre = whole.centre - self._centre, whole.centre
+        reach = np.linalg.cholesky(4 * whole.shape @ whole.shape.T + np.outer(stride, stride) / 4)
+        ahead = Cloud(whole.centre + stride, reach, count // 4 + 1)
+        if self.size < 3 * dimensions:
+            # The best point is far above the rest, so it is worth a look at every scale.
+            best = self.points[self.found[:, 0].argmax()]
+            close = [Cloud(best, whole.shape / n, count // 12 + 1) for n in (2, 6, 18)]
+            return [whole._replace(count=count // 2), ahead, *close]
         if slices < 2:
-            return [whole]
-        order = (self.points @ np.linalg.svd(whole.shape)[0][:, 0]).argsort()
+            return [whole._replace(count=count - count // 4), ahead]
+        along = self.points @ np.linalg.svd(whole.shape)[0][:, 0]
+        order = along.argsort()
         points, weights = self.points[order], weights[order]
-        ends = weights.cumsum() * slices
-        parts = (
-            np.clip(ends - k, 0, 1) - np.clip(ends - weights * slices - k, 0, 1)
-            for k in range(slices)
-        )
-        each = max(count // (slices + 1), 8)
-        local = [_fitted(points, part, each, whole.shape / 20) for part in parts]
-        return [whole._replace(count=each), *local]
+        # Slices are even in rank, but narrower in the tails, where a ridge is easily lost.
+        rank = np.arccos(np.clip(1 - 2 * weights.cumsum() + weights, -1, 1)) / math.pi * slices
+        parts = [weights * np.exp(-2 * (rank - k - 0.5) ** 2) for k in range(slices)]
+        each = max(count // (slices + 2), 4)
+        local = [_fitted(points, part, each, whole.shape / 30) for part in parts]
+        return [whole._replace(count=each), ahead._replace(count=each), *local]
 
 
 Evaluate = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -94,7 +105,8 @@ def refine(sample: Sample, evaluate: Evaluate, tolerance: float, budget: int, li
         spent, found = len(sample.points), sample.size >= 10 * dimensions
         if spent >= limit or (found and (sample.error <= tolerance or spent >= budget)):
             return
-        count = max(16 * dimensions + 8, min(spent // 3, budget - spent) if found else 0)
+        count = max(16 * dimensions + 8, min(budget // 24, 24 * dimensions**2 - 24))
+        count = max(count, min(spent // 3, budget - spent)) if found else count
         sample.extend(sample.next_clouds(count), evaluate)
 
 

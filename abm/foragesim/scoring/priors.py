@@ -47,9 +47,12 @@ class Spread:
         value = np.clip(np.exp(value) if self.range.log else value, *self.range[:2])
         return np.floor(value) if self.whole else value
 
-    def level_of(self, value: float) -> float:
-        start, end = self._ends
-        return ((math.log(value) if self.range.log else value) - start) / (end - start)
+    @property
+    def width(self) -> float:
+        return self._ends[1] - self._ends[0]
+
+    def level_of(self, value: np.ndarray) -> np.ndarray:
+        return ((np.log(value) if self.range.log else value) - self._ends[0]) / self.width
 
     def __str__(self) -> str:
         return f"{'log-' * self.range.log}uniform, {self.range.low:g} to {self.range.high:g}"

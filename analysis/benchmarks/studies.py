@@ -16,7 +16,7 @@ from foragesim.engines.ensemble import available_cores
 
 NOISES = np.linspace(0, 0.99, 100).round(2).tolist()
 REPLICATES = 1000
-PEER_REPLICATES = 100  # a tenth, so that starting Mesa's processes counts for little
+PEER_REPLICATES = 50
 SMALL_CELLS = 10_000
 
 
@@ -43,7 +43,7 @@ def _sweep(cores: int) -> Iterator[Result]:
         mesa.batch_run(SteppedArena, parameters, number_processes=cores, display_progress=False)
         return time.perf_counter() - start
 
-    # The peer's start-up is taken off, as it would not grow with the other nine tenths.
+    # The peer's start-up is taken off, as it would not grow with the rest of the replicates.
     theirs = len(NOISES) * (PEER_REPLICATES - 1) / (peer(PEER_REPLICATES) - peer(1))
     for report, target in ((False, 200), (True, None)):
         sweep = "physarum/8e-vs-16e", "forager.noise", NOISES, REPLICATES

@@ -9,7 +9,8 @@ import typer
 
 import foragesim
 from foragesim.cli.options import Jobs, Json, Overwrite, Plugin, Seed, Set, load_plugins, overrides
-from foragesim.cli.output import print_json, print_table, printable
+from foragesim.cli.output import print_json, print_table
+from foragesim.text import printable
 
 
 def command(

@@ -30,6 +30,7 @@ def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
     """Raise the first mistake in any cell."""
     rules: dict[str, Rule] = {}
     measures: dict[str, Any] = {}
+    in_series: dict[str, Any] = {}
     design, rows = hashlib.sha256(plan.baselines.astype("<i8").tobytes()), 0
     for cell in range(len(plan)):
         try:
@@ -39,6 +40,7 @@ def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
             raise type(error)(f"{plan.describe(cell)}: {cause}") from None
         rules |= {rule.name: rule for rule in setup.rules if not rule.built_in}
         measures |= setup.measures
+        in_series |= setup.series_measures if setup.windows > 1 else {}
         design.update(encode(plan.changes(cell)).encode())
         rows += len(setup.measures) * len(setup.groups) * setup.windows
         if rows > MAX_RESULTS:
@@ -48,9 +50,9 @@ def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
             )
         advance(1)
     spec = plan.spec
-    for key in ("measures", "precision"):
-        for name in (name for name in getattr(spec, key) if name not in measures):
-            raise InputError(f'{key}: no cell measures "{name}". {suggest(name, measures)}')
+    for key, known in (("measures", measures | in_series), ("precision", measures)):
+        for name in (name for name in getattr(spec, key) if name not in known):
+            raise InputError(f'{key}: no cell measures "{name}". {suggest(name, known)}')
     design.update(encode([axis.labels for axis in plan.axes]).encode())
     bases = [{k: v for k, v in b._data.items() if k not in ("title", "source")} for b in plan.bases]
     identity = {

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import logging
 import pickle
 import sys
 import sysconfig
@@ -15,7 +16,7 @@ from typing import Any
 import foragesim
 from foragesim.decisions.rules import RULES, Rule
 from foragesim.errors import InputError, notice
-from foragesim.jit.fingerprint import own_function, reachable
+from foragesim.jit.fingerprint import LIBRARY_FOLDERS, own_function, reachable
 from foragesim.studies.cells import Runner
 from foragesim.studies.journal import Outcome
 from foragesim.studies.plan import Plan
@@ -78,7 +79,14 @@ def cluster_workers(plan: Plan, rules: list[Rule], scheduler: Any) -> Iterator[W
                     f"no dask scheduler answers at {scheduler} ({error}). Check the address."
                 ) from None
             stack.enter_context(client)
-        yield Cluster(client, parcel)
+        try:
+            yield Cluster(client, parcel)
+        except Exception:
+            if client.status == "running":
+                raise
+            if client is not scheduler:  # closing it in mid-reconnection would log a traceback
+                logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+            raise InputError(_LOST) from None
 
 
 def _pack(rules: list[Rule]) -> bytes:
@@ -101,12 +109,11 @@ def _pack(rules: list[Rule]) -> bytes:
 
 
 def _own_modules(rule: Rule) -> Iterator[ModuleType]:
-    installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
     for value in reachable(rule.function, rule.update):
         name = getattr(own_function(value) or value, "__module__", type(value).__module__)
         module = value if isinstance(value, ModuleType) else sys.modules.get(name)
         file = getattr(module, "__file__", None)
-        if module and file and not file.startswith(installed):
+        if module and file and not file.startswith(LIBRARY_FOLDERS):
             listed = sys.modules.get(module.__name__) is module
             if listed and module.__name__.partition(".")[0] != "foragesim":
                 yield module

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from foragesim.cli.output import rounded
 from foragesim.plots.study_labels import shown
 from foragesim.studies.result import Study
 from foragesim.studies.sensitivity import INDICES
+from foragesim.text import rounded
 from foragesim.worlds.measures import MEASURES
 
 

@@ -13,18 +13,12 @@ from foragesim.results.storage import read_parquet
 from foragesim.scenario import Scenario, load
 from foragesim.scenario.manifest import MANIFEST, damaged, read_manifest, require_same_rule
 from foragesim.studies.inputs import decode
+from foragesim.studies.record import RECORD, measures_in
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TABLES = ("cells", "summary", "effects", "groups", "group_effects", "series", "sensitivity")
-RECORD = {
-    **dict.fromkeys(("name", "title", "question", "source", "design"), str),
-    **dict.fromkeys(("seed", "designed"), int),
-    **dict.fromkeys(("factors", "sampled", "measures", "scenarios", "as_written"), list),
-    **dict.fromkeys(("baseline", "precision", "rules"), dict),
-}
-"""The keys of `Study.record`, and their types."""
 
 
 class Study:
@@ -101,7 +95,7 @@ class Study:
         """The figures that fit the design, by name, for one measure: by default the first."""
         from foragesim.plots.studies import plot_study
 
-        known = self.summary["measure"].unique().tolist() if len(self.summary) else []
+        known = measures_in(self.summary) + measures_in(self.series)
         if not known:
             raise InputError("every cell failed, so there is nothing to plot. See `failures`.")
         if (measure := measure or self.record["measures"][0]) not in known:

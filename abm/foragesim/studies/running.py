@@ -1,7 +1,6 @@
 """`study`: a study file goes in, and tables and a report come out."""
 
 import contextlib
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,13 +16,14 @@ from foragesim.studies import folder
 from foragesim.studies.checking import Checked, check_cells
 from foragesim.studies.cluster import cluster_workers
 from foragesim.studies.forecast import forecast
-from foragesim.studies.inputs import encode, table_name
+from foragesim.studies.inputs import table_name
 from foragesim.studies.journal import Journal, Outcome
 from foragesim.studies.plan import Plan
+from foragesim.studies.record import featured, record_of
 from foragesim.studies.report import render
 from foragesim.studies.result import TABLES, Study, open_study
 from foragesim.studies.spec import read_spec
-from foragesim.studies.tables import factor_name, tabulate
+from foragesim.studies.tables import tabulate
 from foragesim.studies.workers import local_workers, run_cells
 
 MAX_JOBS = 1024
@@ -114,7 +114,7 @@ class _Job:
             stored = open_study(out)
             result = self._result({name: getattr(stored, name) for name in TABLES})
         else:
-            manifest |= self._record(pd.DataFrame()) | {"finished": False, "tables": []}
+            manifest |= record_of(self.plan, self.checked.rules) | {"finished": False, "tables": []}
             folder.write_manifest(out, manifest)
             result = self.run(out / folder.JOURNAL)
             tables = {name: getattr(result, name) for name in TABLES} | self.inputs
@@ -142,35 +142,9 @@ class _Job:
             run_cells(workers, cells, keep)
 
     def _result(self, tables: dict[str, pd.DataFrame]) -> Study:
-        return Study(self._record(tables["summary"]), (tables | self.inputs).__getitem__)
-
-    def _record(self, summary: pd.DataFrame) -> dict[str, Any]:
-        plan, spec = self.plan, self.plan.spec
-        points = [a for a in plan.axes if a.name in ("hypercube", "sensitivity", "design")]
-        found = summary["measure"].unique().tolist() if len(summary) else []
-        usual = [name for name in found if name in ("right_first", "intake_rate", "survival")]
-        return {
-            "name": plan.name,
-            **{key: getattr(spec, key) for key in ("title", "question", "source")},
-            "seed": plan.seed,
-            "design": points[0].name if points else "grid" if spec.grid else "conditions",
-            "designed": plan.designed,
-            "factors": [factor_name(key) for axis in plan.axes for key in axis.labels],
-            "sampled": [factor_name(key) for axis in points for key in axis.labels],
-            "baseline": {
-                factor_name(key): labels[level]
-                for axis, level in plan.baseline_levels.items()
-                for key, labels in plan.axes[axis].labels.items()
-                if level >= 0
-            },
-            "measures": [m for m in spec.measures or spec.precision if m in found]
-            or usual
-            or found,
-            "precision": {name: wanted._asdict() for name, wanted in spec.precision.items()},
-            "scenarios": json.loads(encode(plan.base_data)),
-            "as_written": json.loads(encode([base._data for base in plan.bases])),
-            "rules": {rule.name: rule.source_hash for rule in self.checked.rules},
-        }
+        record = record_of(self.plan, self.checked.rules)
+        record["measures"] = featured(self.plan.spec, tables["summary"], tables["series"])
+        return Study(record, (tables | self.inputs).__getitem__)
 
 
 def _write_tables(out: Path, tables: dict[str, pd.DataFrame]) -> list[str]:

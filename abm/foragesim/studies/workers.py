@@ -1,7 +1,9 @@
 """Handing cells to workers, on this machine's cores unless a cluster is given."""
 
 import contextlib
+import math
 import queue
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +14,7 @@ from foragesim.studies.journal import Outcome
 from foragesim.studies.plan import Plan
 
 _LARGEST_BATCH = 500
+_PYTHON_SECONDS_PER_CELL = 1e-3
 
 
 class WorkerDied(Exception):
@@ -34,15 +37,25 @@ class Threads:
 
     def __init__(self, runner: Runner, pool: ThreadPoolExecutor, jobs: int) -> None:
         self._runner, self._pool, self._jobs = runner, pool, jobs
+        self._pace, self._paced = 0.0, -math.inf
 
     def slots(self) -> int:
-        return self._jobs
+        """Quick cells are mostly Python, and further threads would only fight for the GIL."""
+        if time.monotonic() > self._paced + 0.5:
+            return self._jobs
+        return min(max(round(self._pace / _PYTHON_SECONDS_PER_CELL), 1), self._jobs)
 
     def submit(self, cells: list[int]) -> Any:
-        return self._pool.submit(self._runner.run, cells)
+        return self._pool.submit(self._run, cells)
 
     def collect(self, future: Any) -> list[Outcome]:
         return future.result()
+
+    def _run(self, cells: list[int]) -> list[Outcome]:
+        start = time.thread_time()
+        outcomes = self._runner.run(cells)
+        self._pace, self._paced = (time.thread_time() - start) / len(outcomes), time.monotonic()
+        return outcomes
 
 
 @contextlib.contextmanager

@@ -1,0 +1,58 @@
+"""What a study's manifest says about it, beside its tables."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from foragesim.decisions.rules import Rule
+from foragesim.studies.inputs import encode
+from foragesim.studies.plan import Plan
+from foragesim.studies.spec import Spec
+from foragesim.studies.tables import factor_name
+
+RECORD = {
+    **dict.fromkeys(("name", "title", "question", "source", "design"), str),
+    **dict.fromkeys(("seed", "designed"), int),
+    **dict.fromkeys(("factors", "sampled", "measures", "scenarios", "as_written"), list),
+    **dict.fromkeys(("baseline", "precision", "rules"), dict),
+}
+"""The keys of `Study.record`, and their types."""
+
+
+def record_of(plan: Plan, rules: list[Rule]) -> dict[str, Any]:
+    spec = plan.spec
+    points = [axis for axis in plan.axes if axis.name in ("hypercube", "sensitivity", "design")]
+    return {
+        "name": plan.name,
+        **{key: getattr(spec, key) for key in ("title", "question", "source", "measures")},
+        "seed": plan.seed,
+        "design": points[0].name if points else "grid" if spec.grid else "conditions",
+        "designed": plan.designed,
+        "factors": [factor_name(key) for axis in plan.axes for key in axis.labels],
+        "sampled": [factor_name(key) for axis in points for key in axis.labels],
+        "baseline": {
+            factor_name(key): labels[level]
+            for axis, level in plan.baseline_levels.items()
+            for key, labels in plan.axes[axis].labels.items()
+            if level >= 0 and labels[level] is not None
+        },
+        "precision": {name: wanted._asdict() for name, wanted in spec.precision.items()},
+        "scenarios": json.loads(encode(plan.base_data)),
+        "as_written": json.loads(encode([base._data for base in plan.bases])),
+        "rules": {rule.name: rule.source_hash for rule in rules},
+    }
+
+
+def featured(spec: Spec, summary: pd.DataFrame, series: pd.DataFrame) -> list[str]:
+    """The measures that the report shows: those asked for, or else the usual ones."""
+    found = measures_in(summary) + measures_in(series)
+    usual = ["right_first", "intake_rate", "survival", *["right_share"] * (len(series) > 0)]
+    for names in (spec.measures, list(spec.precision), usual):
+        if present := [name for name in dict.fromkeys(names) if name in found]:
+            return present
+    return found[:1]
+
+
+def measures_in(table: pd.DataFrame) -> list[str]:
+    return table["measure"].unique().tolist() if len(table) else []

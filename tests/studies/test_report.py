@@ -1,0 +1,87 @@
+"""Figures fit the design, users' text stays text, and the worked studies give their answers."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import foragesim
+from foragesim.decisions.rules import RULES
+from foragesim.scenario.shipped import read_toml, shipped
+from foragesim.studies.spec import Hypercube, Sensitivity, Spec, Steps
+from support import ROOT, physarum
+
+NOISE = {"forager.noise": [0, 0.5, 1]}
+FOOD = {"arena.right.rewards": list(range(8, 17))}
+RANGES = {"forager.noise": [0, 1], "arena.right.rewards": [8, 20]}
+TWO = {"a": {}, "b": {"forager.rule": "most_successes"}}
+
+
+@pytest.mark.parametrize(
+    ("design", "figures"),
+    [
+        ({"conditions": TWO}, ["effects"]),
+        ({"conditions": TWO, "grid": {"forager.noise": [0, 1]}}, ["effects"]),
+        ({"conditions": TWO, "grid": NOISE}, ["response curves"]),
+        ({"grid": NOISE | FOOD}, ["heat map", "response curves"]),
+        ({"conditions": TWO, "grid": FOOD | {"seed": range(5)}}, ["heat map"]),
+        ({"grid": NOISE | FOOD | {"seed": range(3)}}, ["responses"]),
+        ({"hypercube": {"cells": 9} | RANGES}, ["responses"]),
+        ({"design": pd.DataFrame(NOISE | {"arena.length": [20, 25, 30]})}, ["effects"]),
+        ({"grid": NOISE, "measures": "food_per_move", "set": {"series": 5}}, ["time series"]),
+        (
+            {"sensitivity": {"method": "morris", "samples": 3} | RANGES},
+            ["sensitivity", "responses"],
+        ),
+    ],
+)
+def test_figures_fit_the_design(design, figures):
+    if "sensitivity" in design:
+        pytest.importorskip("SALib")
+    assert list(foragesim.study({"scenario": physarum()} | design).figures()) == figures
+
+
+def test_a_changing_arena_gets_its_time_series_unasked():
+    swap = {"interventions": [{"move": 10, "swap_arms": True}]}
+    result = foragesim.study({"scenario": physarum() | swap, "conditions": TWO})
+    assert result.record["measures"] == ["right_first", "right_share"]
+    assert list(result.figures("right_share")) == ["effects", "time series"]
+
+
+def test_figures_draw_the_numbers_in_the_tables():
+    result = foragesim.study({"scenario": physarum(), "grid": NOISE | FOOD})
+    table = result.summary.query("measure == 'moves'")
+    expected = table.pivot(index="forager.noise", columns="arena.right.rewards", values="mean")
+    heat, curves = result.figures("moves").values()
+    assert (heat.axes[0].images[0].get_array() == expected.to_numpy()).all()
+    assert [
+        line.get_ydata().tolist() for line in curves.axes[0].lines
+    ] == expected.to_numpy().tolist()
+
+
+def test_users_text_stays_text():
+    names = ["<script>alert(1)</script>", "=1+1", r"$\broken{$", "_hidden\x1b"]
+    study = {"scenario": physarum(), "conditions": {name: {} for name in names}, "grid": NOISE}
+    result = foragesim.study(study | {"title": "<i>", "question": "{{ 7 * 7 }}"}, out="out")
+    page = Path("out/report.html").read_text("utf-8")
+    assert "<script" not in page and "<i>" not in page and "{{ 7 * 7 }}" in page
+    assert page.count("data:image/png") == 1 and "http" not in re.sub('base64,[^"]*', "", page)
+    assert "'=1+1" in pd.read_csv("out/summary.csv")["condition"].tolist()
+    assert foragesim.open_study("out").cells["condition"].unique().tolist() == names
+    assert len(result.plot().legends[0].texts) == 4
+
+
+def test_the_manual_lists_every_key_of_a_study():
+    page = (ROOT / "docs" / "studies.md").read_text("utf-8")
+    keys = {
+        key for section in (Spec, Hypercube, Sensitivity, Steps) for key in section.model_fields
+    }
+    assert [key for key in keys - {"ranges"} if not re.search(rf"`\[?{key}\]?`", page)] == []
+
+
+def test_the_tournament_has_every_rule_that_physarum_can_use_and_every_treatment():
+    study = read_toml(shipped("studies")["studies/tournament"])
+    usable = [r.name for r in RULES.values() if r.kind == "choice" or r.evidence == "sampled"]
+    assert sorted(study["grid"]["forager"]["rule"]) == sorted(usable)
+    assert sorted(study["scenario"]) == sorted(shipped("physarum"))

@@ -7,7 +7,7 @@ import typer
 
 import foragesim
 from foragesim.cli.options import Overwrite, Plugin, Seed, Set, load_plugins, overrides, pairs
-from foragesim.cli.output import printable
+from foragesim.text import printable
 
 
 def command(
@@ -41,6 +41,7 @@ def command(
     where: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Keep only these rows of a log.")
     ] = None,
+    unit: Annotated[float | None, typer.Option(help="One standard reward in a log.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="An .html, .gif or .mp4 file; by default a new page here.")
     ] = None,
@@ -67,9 +68,10 @@ def command(
         replicate=replicate,
         events=events,
         follow=follow,
-        columns={role: text.split(",") for role, text in pairs("--column", column)},
+        columns=dict(pairs("--column", column)),
         names=names.split(",") if names else None,
         where=kept,
+        unit=unit,
         out=out,
         speed=speed,
         overwrite=overwrite,

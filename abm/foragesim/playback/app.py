@@ -29,7 +29,7 @@ def Page() -> None:
     problem, set_problem = solara.use_state("")
     steps, set_steps = solara.use_state(0)
     frame, set_frame = solara.use_state(("", "", "Drawing…"))
-    speed = solara.use_reactive(_SPEEDS[0])
+    speed = solara.use_reactive(1 if len(session.model.foragers) == 1 else 10)
     scenario, replicate = session.scenario, session.replicate
 
     def attempt(action: Callable[[], Any]) -> None:

@@ -95,7 +95,7 @@ def _foragers(table: pd.DataFrame) -> np.ndarray:
 
 def _pace(take: Take, gaps: np.ndarray) -> np.ndarray:
     """The seconds that each step needs, for the sake of this recording."""
-    cues, crowd = take.cues, take.cues["forager"].max() + 1
+    cues, crowd = take.cues, take.recording.population
     step = np.arange(1, take.steps + 1)
     if crowd > 1:
         # Slowing down for one insect would make all the others jerk.

@@ -19,6 +19,7 @@ from foragesim.worlds.logs import EVENTS, HANDLE
 from foragesim.worlds.meadow.flowers import best_rate
 from foragesim.worlds.meadow.state import ACCEPTED, OUTCOMES, REJECTED
 
+_USUAL_SEQUENCES = 60
 _BLANK = {"physarum": {"arena": {"left": {"rewards": 1}, "right": {"rewards": 1}}}, "insect": {}}
 
 
@@ -29,13 +30,15 @@ class Observed:
 
     def __init__(self, log: Log, name: str, changes: dict[str, Any]) -> None:
         self.log, self.name, self.title, self.report = log, name, name, log.report
-        self.count = self.ready = int(log.frame["sequence"].iloc[-1]) + 1
+        self.count = int(log.frame["sequence"].iloc[-1]) + 1
+        self.usual = min(self.count, _USUAL_SEQUENCES)
         own = {key: value for key, value in changes.items() if self.takes(key)}
         self.scenario: Any = load({"organism": log.organism, **_BLANK[log.organism]}, own)
 
     def label(self, replicate: int) -> str:
         names = self._rows(replicate)[["individual", "treatment"]].iloc[0]
-        return f"{replicate}: {', '.join(short(n) for n in names if n != 'all') or 'all moves'}"
+        who = ", ".join(f"{role} {short(name)}" for role, name in names.items() if name != "all")
+        return f"{replicate}: {who or 'all moves'}"
 
     def takes(self, key: str) -> bool:
         return key.startswith("forager." if self.log.organism == "physarum" else "meadow.search_")
@@ -75,11 +78,11 @@ class Observed:
             **memory_columns(memories, SIDES, ()),
         )
         food = np.full((2, site.max() + 1), np.nan)
-        food[arm, site] = reward
+        food[:, 0], food[arm, site] = 0, reward
         arms = Arms(food, [int(site.max())] * 2, np.zeros(1, bool), counts_only=counts_only)
         decider = Decider("", rule.name, forager.parameters, forager.noise)
         events = _events(reward > 0, durations=(0, 0, 0), gains=(0, 0, reward))
-        heading = f"Observed moves, with the beliefs and chances of {decider}"
+        heading = f"Observed, as {decider} would see it"
         return Recording(
             events, moves, pd.DataFrame(), arms, [decider], timed=False, heading=heading
         )
@@ -93,9 +96,7 @@ class Observed:
         moves = rows.assign(move=rows.index + 1, flower=flower, outcome=outcome, p_accept=np.nan)
         search, heading = meadow.search_time, "Observed decisions"
         if timed := search is not None:
-            heading += (
-                f", if each search took {search:g} at a cost of {meadow.search_cost:g} a unit"
-            )
+            heading += f" (search time {search:g}, cost {meadow.search_cost:g})"
             moves["best_rate"] = rows["treatment"].map(self._best_rates(rows)).astype(float)
         events = _events(
             accepted,

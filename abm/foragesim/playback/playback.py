@@ -16,11 +16,12 @@ from foragesim.playback.page import pack, page
 from foragesim.playback.scene import Scene
 from foragesim.playback.sources import Replicates
 from foragesim.playback.views import stage
+from foragesim.playback.wording import counted
 
 MAX_EVENTS = 200_000
 """In one scene."""
 
-_DEFAULT_REPLICATES, _DEFAULT_BYTES, _DEFAULT_SECONDS = 10, 900_000, 30
+_DEFAULT_BYTES, _DEFAULT_SECONDS = 900_000, 30
 _MOST_BYTES = 200 * 2**20
 _FORMATS = (".html", ".gif", ".mp4")
 
@@ -62,9 +63,8 @@ class Playback:
     def html(self) -> str:
         """The player, as a page that needs no other file."""
         first = self._sources[0]
-        fitting = min(_DEFAULT_REPLICATES, *(source.ready for source in self._sources))
         packed: dict[str, str] = {}
-        for replicate in self._asked or range(fitting):
+        for replicate in self._asked or range(min(source.usual for source in self._sources)):
             scene = pack(self.scene(replicate) if packed else self._first)
             size = len(scene) + sum(map(len, packed.values()))
             if packed and not self._asked and size > _DEFAULT_BYTES:
@@ -78,8 +78,9 @@ class Playback:
             if not self._asked and size / len(packed) + size > _DEFAULT_BYTES:
                 break
         seeds = dict.fromkeys(f"seed {s.seed}" for s in self._sources if s.seed is not None)
-        name = [first.name] * (first.name not in (self.title, "scenario"))
-        return page(self.title, " · ".join([*name, *seeds]), packed)
+        names = dict.fromkeys(s.name for s in self._sources if s.name not in (s.title, "scenario"))
+        held = f"{len(packed):,} of {counted(first.count, 'replicate')}"
+        return page(self.title, " · ".join([*names, *seeds, held]), packed)
 
     def save(
         self, out: str | Path, speed: float = 1, overwrite: bool = False, progress: bool = False

@@ -31,6 +31,7 @@ def play(
     columns: Mapping[str, Any] | None = None,
     names: Sequence[str] | None = None,
     where: Mapping[str, Any] | None = None,
+    unit: float | None = None,
     out: str | Path | None = None,
     speed: float = 1,
     overwrite: bool = False,
@@ -41,7 +42,7 @@ def play(
     A second condition plays beside it on the same seed: `other`, or the same one with the keys
     in `versus` changed. `set` and `seed` change both. `replicate` is one or several, counted
     from 0, and `events` the first and last to show, from 1. `follow` is the insect whose
-    evidence is drawn. `columns`, `names` and `where` say how to read a log, as in `score`.
+    evidence is drawn. `columns`, `names`, `where` and `unit` read a log, as in `score`.
     `out` is an .html, .gif or .mp4 file to write, the last two at `speed`.
     """
     if out is not None:
@@ -50,24 +51,19 @@ def play(
     if not (isinstance(follow, Integral) and follow >= 0):
         raise InputError(f"follow is {follow!r}, but must be an insect's number, from 0.")
     changes = {**(set or {}), **({} if seed is None else {"seed": seed})}
-    reading = {"columns": columns, "names": names, "where": where}
+    reading = {"columns": columns, "names": names, "where": where, "unit": unit}
     if any(reading.values()) and not (_is_log(source) or _is_log(other)):
-        raise InputError(
-            "columns, names and where apply to a log of moves. Give one, or drop them."
-        )
-    sources, headings = [_open(source, changes, None, reading)], [""]
-    if other is not None or versus:
-        second = source if other is None else other
-        sources.append(_open(second, changes | dict(versus or {}), sources[0].seed, reading))
-        headings = [s.name * (sources[0].name != sources[1].name) for s in sources]
+        raise InputError("columns, names, where and unit apply to a log of moves. Remove them.")
+    if other is None and not versus:
+        sources, headings = [_open(source, changes, None, reading)], [""]
+    else:
+        sources = _pair(source, source if other is None else other, changes, versus or {}, reading)
+        headings = [s.name if sources[0].name != sources[1].name else "" for s in sources]
         told = (f"{k} = {v}" for k, v in (versus or {}).items() if not k.endswith(".rule"))
         headings[1] = " · ".join(filter(None, [headings[1], *told]))
-        if len({s.seed for s in sources} - {None}) > 1:
-            notice(
-                "The two sides have different seeds, so their luck differs. Set one with --seed."
-            )
-    for key in changes.keys() - {k for s in sources for k in changes if s.takes(k)}:
-        raise InputError(f"{key} has no meaning for a log of moves. Remove it.")
+    for key in [*changes, *(versus or ())]:
+        if not any(s.takes(key) for s in sources):
+            raise InputError(f"{key} has no meaning for this log of moves. Remove it.")
     for s in sources:
         if chosen and max(chosen) >= s.count:
             raise InputError(
@@ -77,6 +73,17 @@ def play(
     if out is not None:
         playback.save(out, speed, overwrite, progress)
     return playback
+
+
+def _pair(one: Any, other: Any, changes: Any, versus: Any, reading: Any) -> list[Replicates]:
+    """Two sides on one seed: that of the first, unless only the second is a stored run."""
+    first = _open(one, changes, None, reading)
+    second = _open(other, {**changes, **versus}, first.seed, reading)
+    if len({first.seed, second.seed} - {None}) > 1 and "seed" not in versus:
+        first = _open(one, changes, second.seed, reading)
+        if first.seed != second.seed:
+            notice("The two runs have different seeds. To share their luck, add --seed N.")
+    return [first, second]
 
 
 def _is_log(source: Any) -> bool:

@@ -79,6 +79,10 @@ class Recording:
     def organism(self) -> str:
         return "physarum" if isinstance(self.world, Arms) else "insect"
 
+    @property
+    def population(self) -> int:
+        return 1 if isinstance(self.world, Arms) else len(self.world.group_of)
+
 
 def recorded(
     setup: Setup,
@@ -89,6 +93,8 @@ def recorded(
 ) -> Recording:
     """The events, moves and paths of a replicate, in the world that `setup` gives it."""
     events, moves, paths = tables
+    if "false_positive" not in setup.measures:  # a lone insect's best rate is no guide in a crowd
+        moves = moves.drop(columns="best_rate", errors="ignore")
     deciders = deciders or [
         Decider(group, forager.rule, forager.parameters, forager.noise)
         for group, forager in setup.scenario.foragers.items()

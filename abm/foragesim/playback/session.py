@@ -43,6 +43,7 @@ class Session:
         self.setup = set_up(load(scenario, {"paths": True}))
         model = ArenaModel if scenario.organism == "physarum" else MeadowModel
         self.model = model(self.setup, replicate)
+        self._due = 0.0  # when the last of the events under way will end
         self._lock = threading.Lock()
         self.advance(0)
 
@@ -57,10 +58,10 @@ class Session:
         with self._lock:
             wanted, model = self.shown + events, self.model
             while model.running and len(self._events) < wanted + len(model.foragers) + _AHEAD:
-                due = (self._events["time"][-1:] + self._events["duration"][-1:]).max(
-                    initial=model.now
-                )
-                model.run(until=math.nextafter(due, math.inf))
+                before = len(self._events)
+                model.run(until=math.nextafter(self._due, math.inf))
+                begun = self._events[before:]
+                self._due = (begun["time"] + begun["duration"]).max(initial=model.now)
             self.shown = min(wanted, len(self._events))
 
     def view(self, group: str = "") -> tuple[np.ndarray, str, int]:

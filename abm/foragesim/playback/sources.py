@@ -17,6 +17,7 @@ from foragesim.scenario.manifest import require_same_rule
 from foragesim.worlds import Setup, set_up
 from foragesim.worlds.logs import written
 
+_USUAL_REPLICATES = 10
 _TITLES = {"physarum": "Physarum in its arena", "insect": "Foraging in a meadow"}
 _STAND_INS = {"physarum": "random", "insect": "accept_all"}
 
@@ -29,8 +30,8 @@ class Replicates(Protocol):
     seed: int | None
     count: int
     """How many replicates there are."""
-    ready: int
-    """How many of them, from the first, are sure to play."""
+    usual: int
+    """How many of them, from the first, a page holds by default if they fit."""
     report: list[str]
 
     def label(self, replicate: int) -> str: ...
@@ -49,7 +50,7 @@ class Simulated:
         self.setup = set_up(load(scenario, {"paths": True}))
         self.name, self.seed = scenario.name, scenario.seed
         self.title, self.report = title_of(scenario), list[str]()
-        self.count = self.ready = scenario.replicates
+        self.count, self.usual = scenario.replicates, min(scenario.replicates, _USUAL_REPLICATES)
 
     def label(self, replicate: int) -> str:
         return f"Replicate {replicate}"
@@ -84,7 +85,7 @@ class Stored(Simulated):
                 data["groups"] = {name: _kept(f, "count") for name, f in foragers.items()}
         super().__init__(load(data))
         self.name = str(run.folder or run.record["name"])
-        self.ready = max(run.logged, 1)
+        self.usual = min(self.usual, max(run.logged, 1))
 
     def record(self, replicate: int, events: int) -> Recording:
         if replicate >= self.run.logged:

@@ -7,7 +7,7 @@ import numpy as np
 from foragesim.errors import InputError
 from foragesim.playback.clock import Take, synchronise
 from foragesim.playback.recording import Recording
-from foragesim.playback.scene import Panel, Scene, Side, View
+from foragesim.playback.scene import Panel, Scene, Side
 from foragesim.playback.views.insect import insect_panels
 from foragesim.playback.views.physarum import physarum_panels
 from foragesim.playback.views.sentences import sentences
@@ -17,6 +17,12 @@ from foragesim.worlds.logs import ASSESS, HANDLE, SEARCH
 
 def stage(title: str, recordings: list[Recording], window: range, follow: int = 0) -> Scene:
     """The scene of the events in `window`. Among many insects, it follows number `follow`."""
+    for recording in recordings:
+        if not len(recording.events) or not recording.events["event"].eq("search").any():
+            raise InputError(f"{title}: the meadow starts empty, so there is nothing to play.")
+        if follow >= recording.population:
+            last = recording.population - 1
+            raise InputError(f"follow is {follow}, but the foragers are numbered 0 to {last}.")
     if not all(recording.events["duration"].any() for recording in recordings):
         recordings = [_one_move_a_tick(recording) for recording in recordings]
     clock = synchronise(recordings, window)
@@ -57,8 +63,8 @@ def _one_move_a_tick(recording: Recording) -> Recording:
 
 
 def _share_axes(panels: tuple[Panel, ...]) -> None:
-    if len({panel.name for panel in panels}) == 1 and not any(panel.zoom for panel in panels):
-        by_axis = zip(*(panel.views[0] for panel in panels), strict=True)
-        union = View(*((min(map(min, ranges)), max(map(max, ranges))) for ranges in by_axis))
+    """Give like charts one scale, so that they can be compared by eye."""
+    if len({(p.name, p.views[0].x) for p in panels}) == 1 and not any(p.zoom for p in panels):
+        lows, highs = zip(*(panel.views[0].y for panel in panels), strict=True)
         for panel in panels:
-            panel.views = [union]
+            panel.views = [panel.views[0]._replace(y=(min(lows), max(highs)))]

@@ -76,7 +76,9 @@ def belief_panel(
         rows = track(take.steps, at[chosen][changed], offset=offset, count=x.shape[1])
         layers.append(Lines(rows, x.ravel(), y.ravel(), Stroke(colour, fill=0.16)))
         peaks = np.maximum(peaks, y.max(axis=1)[changed.cumsum() - 1])
-    tops, views = zoom(take, at[chosen], np.maximum.accumulate(peaks), min(1.06 * peaks.max(), 8))
+    tops, views = zoom(
+        take, at[chosen], np.maximum.accumulate(peaks), min(1.06 * peaks.max(initial=2), 8)
+    )
     return Panel(
         "beliefs",
         "Beliefs",

@@ -21,7 +21,8 @@ class Energies(NamedTuple):
     """None unless flowers run dry."""
 
 
-def energies(take: Take, shown: np.ndarray) -> Energies:
+def energies(take: Take, shown: np.ndarray, most: float) -> Energies:
+    """A flower whose nectar has no cap is shown as filling up to `most`."""
     field = take.recording.world
     starts, energy = phase_starts(take), field.flowers["energy"].to_numpy()
     blooming = field.blooming[: len(starts), shown]
@@ -46,7 +47,7 @@ def energies(take: Take, shown: np.ndarray) -> Energies:
     )
     final = np.empty(len(flowers))
     _levels(field.settings, flowers, stocks, take.span[1], final)
-    final[np.isnan(rows["area"])] = np.nan
+    final = np.where(np.isnan(rows["area"]), np.nan, final.clip(max=most))
     filling = np.nan_to_num(final - rows["area"]) / (field.settings[0]["refill_rate"] or 1)
     return Energies(full, rows | {"to_area": final, "end": rows["start"] + filling})
 

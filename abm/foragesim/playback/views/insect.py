@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from foragesim.errors import InputError
 from foragesim.playback.clock import Take
 from foragesim.playback.scene import (
     ALWAYS,
@@ -37,9 +36,6 @@ _MOST_FLOWERS = 400
 
 
 def insect_panels(take: Take, follow: int) -> list[Panel]:
-    population = len(take.recording.world.group_of)
-    if follow >= population:
-        raise InputError(f"follow is {follow}, but the insects are numbered 0 to {population - 1}.")
     decision = [_decision(take, follow)] if len(take.recording.moves) else []
     progress = _intake(take) if take.recording.timed else _acceptance(take)
     return [meadow_panel(take, follow), *decision, progress]
@@ -81,7 +77,7 @@ def _decision(take: Take, follow: int) -> Panel:
     panel.note = note(
         take, np.append(cues["begun"], cues["done"]), write, *twice, stages, colour=colours
     )
-    if len(recording.world.group_of) > 1:
+    if recording.population > 1:
         panel.title += f" of insect {follow}"
     return panel
 

@@ -89,18 +89,19 @@ def _flowers(
     take: Take, shown: np.ndarray, places: np.ndarray, radius: float
 ) -> tuple[list[Layer], list[Key]]:
     field = take.recording.world
-    flowers, held = field.flowers, energies(take, shown)
+    flowers = field.flowers
     quickest, slowest = flowers["handling_time"].agg(["min", "max"])
     slowness = (flowers["handling_time"].to_numpy() - quickest) / (slowest - quickest or 1)
     species = flowers["species"].cat.categories if "species" in flowers else []
     kinds = flowers["species"].cat.codes.to_numpy() if len(species) else np.zeros(len(flowers), int)
     richest = max(flowers["energy"].max(), 0) or 1
+    held = energies(take, shown, 4 * richest)
 
     def layer(rows: Rows, glyph: str, least: float) -> Marks:
         flower = rows["actor"]
         for name in rows.keys() & {"area", "to_area"}:
             # A flower that is out of bloom has no energy at all, and is not drawn.
-            rows[name] = np.nan_to_num((rows[name] / richest).clip(least, 4))
+            rows[name] = np.nan_to_num((rows[name] / richest).clip(min=least))
         looks = {
             "colour": (15 * slowness[flower]).round().astype(int),
             "shape": kinds[flower] % len(PETALS),
@@ -132,7 +133,7 @@ def _insects(
     take: Take, places: np.ndarray, centre: tuple[float, float], follow: int
 ) -> tuple[list[Layer], list[Key]]:
     recording, field = take.recording, take.recording.world
-    crowd = len(field.group_of)
+    crowd = recording.population
     drawn = np.append(np.linspace(0, crowd - 1, min(crowd, _MOST_INSECTS)).astype(int), follow)
     own = np.isin(take.cues["forager"], drawn)
     cues = {name: column[own] for name, column in take.cues.items()}

@@ -90,7 +90,7 @@ def _physarum(recording: Recording, event: Any, move: Any) -> str:
 
 def _insect(recording: Recording, event: Any, move: Any) -> str:
     deed = _deed(recording, event, move)
-    if len(recording.world.group_of) == 1:
+    if recording.population == 1:
         return f"{deed[0].upper()}{deed[1:]}."
     group = f" ({short(event.group)})" if hasattr(event, "group") else ""
     return f"Insect {event.forager}{group} {deed}."

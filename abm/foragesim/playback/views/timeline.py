@@ -30,7 +30,7 @@ def timeline(take: Take) -> Panel:
     edges = np.linspace(start, end, 161)
     if np.sum((take.cues["done"] > 0) & (take.cues["done"] <= take.steps)) <= _FEW_EVENTS:
         edges = np.unique(np.append(span, take.cues["end"]).clip(start, end))
-    foragers = take.cues["forager"].max() + 1
+    foragers = take.recording.population
     kinds = (HANDLE, ASSESS, SEARCH)
     heights = np.cumsum([_busy(take, kind, edges) for kind in kinds], axis=0) / foragers
     layers: list[Layer] = []

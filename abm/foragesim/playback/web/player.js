@@ -49,7 +49,7 @@ function addSide(side, isLast) {
   const section = byId("sides").appendChild(fromTemplate("side"));
   const [label, sentence] = section.querySelectorAll(".caption span");
   section.classList.add(side.organism);
-  section.querySelector("h2").textContent = side.heading;
+  Object.assign(section.querySelector("h2"), { textContent: side.heading, title: side.heading });
   for (const panel of side.panels) addPanel(section.querySelector(".panels"), panel);
   player.parts.push((moment) => {
     const activity = currentValue(side.sentences, "activity", moment);

@@ -1,0 +1,101 @@
+import importlib.metadata
+import socket
+import subprocess
+import sys
+from unittest import mock
+
+import pytest
+
+import foragesim as fs
+from foragesim.playback.session import Session, changed, sliders, usable_rules
+from support import cli, insect, physarum
+
+needs_solara = pytest.mark.skipif(
+    not list(importlib.metadata.distributions(name="solara-assets")),
+    reason="the live extra is not installed",
+)
+
+
+def sentence(scenario, event, **options):
+    scene = fs.play(scenario, **options).scene(0)
+    return scene.sides[0].sentences.value("text", scene.moment(event))
+
+
+@pytest.mark.parametrize("scenario", [physarum(rule="drw"), "insect/shared-meadow"])
+def test_the_mesa_model_runs_only_as_far_as_it_is_shown_and_tells_the_same_story(scenario):
+    session = Session(fs.load(scenario))
+    session.advance(30)
+    assert session.view(session.setup.groups[-1])[1:] == (sentence(scenario, 30), 30)
+    assert session.model.running
+    session.advance(10**5)
+    assert session.finished and session.shown == len(fs.play(scenario).scene(0).pace)
+
+
+def test_every_rule_on_offer_takes_both_ends_of_its_sliders():
+    groups = insect() | {"groups": {"a.b": {"accept": 2}, "c": {}}}
+    for scenario, group, absent in ((physarum(), "", "utility"), (groups, "a.b", "gittins")):
+        rules = usable_rules(scenario := fs.load(scenario), group)
+        assert "dss" in rules and absent not in rules
+        for rule in rules:
+            ruled = changed(scenario, group, "rule", rule)
+            for index, slider in enumerate(sliders(ruled, group)):
+                for end in (slider.low, slider.high):
+                    moved = changed(ruled, group, slider.key, end)
+                    assert sliders(moved, group)[index].value == end
+    assert moved.groups["c"].rule == "drw"
+
+
+@pytest.fixture
+def address():
+    command = [sys.executable, "-m", "foragesim", "live", "physarum/8e-vs-16e", "--seed=1"]
+    with subprocess.Popen([*command, "--no-open"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[2]
+        finally:
+            server.kill()
+
+
+@needs_solara
+def test_the_app_steps_plays_and_obeys_its_controls_without_the_internet(address, visit):
+    assert address.startswith("http://127.0.0.1:")
+    page = visit(address)
+    page.set_default_timeout(90_000)
+
+    def step_to(event, **changes):
+        page.wait_for_selector(".status:text-matches('event 0$')")
+        for _ in range(event):
+            page.get_by_role("button", name="Step").click()
+        page.wait_for_selector(f".status:text-matches('event {event}$')")
+        expected = sentence("physarum/8e-vs-16e", event, seed=1, set=changes)
+        assert page.get_attribute("img[alt]", "alt") == expected
+
+    def pick(present, wanted):
+        page.locator(".v-select", has_text=present).click()
+        page.locator(".v-list-item").get_by_text(wanted, exact=True).click()
+
+    step_to(7)
+    pick("Rule", "gittins")
+    page.locator(".setting", has_text="noise").get_by_role("slider").press("End")
+    page.wait_for_selector(".setting:has-text('noise: 1')")
+    page.wait_for_selector(".setting:has-text('discount: 0.9')")
+    step_to(9, **{"forager.rule": "gittins", "forager.noise": 1})
+    pick("Events a frame", "100")
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_selector(".status:has-text('finished')")
+    assert page.get_attribute("img[alt]", "alt").endswith("arm finished first.")
+    assert page.inner_text(".problem") == ""
+
+
+@needs_solara
+def test_a_port_in_use_is_refused():
+    with socket.create_server(("127.0.0.1", 0)) as ours:
+        outcome = cli("live", "physarum/1-vs-1", "--port", ours.getsockname()[1])
+    assert outcome.status == 2 and "is taken" in outcome.err
+
+
+def test_without_solara_it_says_what_to_install():
+    with mock.patch(
+        "importlib.metadata.version", side_effect=importlib.metadata.PackageNotFoundError
+    ):
+        outcome = cli("live", "physarum/1-vs-1")
+    assert outcome.status == 2 and "pip install 'solara[assets]'" in outcome.err

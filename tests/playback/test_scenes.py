@@ -1,0 +1,250 @@
+"""A scene shows what the run's own tables say."""
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scipy.stats import beta
+
+import foragesim as fs
+from foragesim.playback.page import pack
+from foragesim.playback.scene import Lines, Marks, Trace
+from support import insect, physarum
+
+SPECIES = {
+    "clover": {"energy": 400, "energy_sd": 100, "handling_time": 30},
+    "thistle": {"energy": 300, "handling_time": 150},
+}
+
+
+def played(scenario, **options):
+    """The first replicate's scene, and its tables from an ordinary run."""
+    run = fs.run(scenario, replicates=1, paths=True, engine="compiled")
+    return fs.play(scenario, **options).scene(0), run
+
+
+def panel(scene, name, side=0):
+    return next(p for p in scene.sides[side].panels if p.name == name)
+
+
+def marks(panel, shape):
+    return next(m for m in panel.layers if isinstance(m, Marks) and m.shapes[0] == shape)
+
+
+def said(scene, cursor, side=0):
+    return scene.sides[side].sentences.value("text", scene.moment(cursor))
+
+
+def in_order_of_finishing(run):
+    events = run.events.assign(end=run.events["time"] + run.events["duration"])
+    events = events.sort_values("end", kind="stable", ignore_index=True)
+    return events.set_axis(events.index + 1)
+
+
+def test_fronts_and_sentences_follow_the_moves():
+    scene, run = played(physarum(noise=0.2))
+    fronts = marks(panel(scene, "arena"), "fan")
+    searches = in_order_of_finishing(run).query("event == 'search'")
+    reached = {}
+    for cursor, move in zip(searches.index, run.moves.itertuples(), strict=True):
+        reached[move.choice] = move.site
+        assert fronts.current(scene.moment(cursor))["x"].tolist() == list(reached.values())
+        if not move.forced:
+            p = move.p_right if move.choice == "right" else 1 - move.p_right
+            found = "5% oats" if move.reward else "a blank"
+            expected = f"Chose {move.choice} with probability {p:.2f}; found {found}."
+            assert said(scene, cursor) == expected
+    assert said(scene, len(run.events)).endswith(f"The {move.choice} arm finished first.")
+
+
+@pytest.mark.parametrize("memory", ["amounts", "counts"])
+def test_the_last_beliefs_are_beta_densities_of_all_that_was_found(memory):
+    scenario = fs.load("physarum/non-binary", {"seed": 2, "forager.memory": memory})
+    scene, run = played(scenario)
+    for side, curve in zip(("left", "right"), panel(scene, "beliefs").layers, strict=True):
+        found = run.moves["reward"][run.moves["choice"] == side]
+        successes = (found / 5 if memory == "amounts" else found > 0).sum()
+        x, y = curve.current(scene.moment(len(run.events)))[0][1:-1].T
+        assert y == pytest.approx(beta.pdf(x, 1 + successes, 1 + (found == 0).sum()))
+
+
+def test_a_swap_moves_only_the_food_that_is_not_yet_reached():
+    arena = {"left": {"blocks": [5, 0, 0, 0]}, "right": {"blocks": [0, 5, 5, 5]}}
+    scenario = physarum() | {"arena": arena, "interventions": [{"move": 0, "swap_arms": True}]}
+    scene, run = played(scenario)
+
+    def food(cursor):
+        blocks = marks(panel(scene, "arena"), "block").current(scene.moment(cursor))
+        return [(blocks["colour"][side * blocks["y"] > 0] > 0).tolist() for side in (1, -1)]
+
+    assert food(0) == [[1, 0, 0, 0], [0, 1, 1, 1]]
+    assert food(len(run.events)) == [[1, 1, 1, 1], [0, 0, 0, 0]]
+
+
+@pytest.mark.parametrize("rule", ["drw", "dss"])
+@pytest.mark.parametrize("organism", ["physarum", "insect"])
+def test_walks_are_the_logged_samples(organism, rule):
+    lone = insect(rule=rule) | {"encounters": 40}
+    scene, run = played(physarum(rule=rule) if organism == "physarum" else lone)
+    chart = panel(scene, "evidence" if rule == "drw" else "utility")
+    walk = next(a for a in chart.layers if isinstance(a, Lines) and "start" in a.track.rows)
+    deciding = "search" if organism == "physarum" else "assess"
+    for event in (
+        in_order_of_finishing(run).query(f"event == '{deciding}' and move > 0").itertuples()
+    ):
+        path = run.paths[run.paths["move"] == event.move]
+        x, y = path["cost"], path["benefit"]
+        expected = (x, y) if rule == "drw" else (path["sample"], y - x)
+        moment = scene.moment(event.Index)
+        assert walk.current(moment)[0][1:] == pytest.approx(np.column_stack(expected))
+        assert abs(expected[1]).max() < chart.views[chart.view(moment)].y[1]
+        halfway = walk.current(scene.moment(event.Index - 0.5))[0]
+        assert abs(len(halfway) - 1 - len(path) / 2) <= 1
+
+
+def test_verdicts_and_intake_agree_with_the_summary():
+    scene, run = played(insect(accept=1, reject=1) | {"encounters": 300})
+    summary, texts = run.summary["mean"], scene.sides[0].sentences.rows["text"]
+    for measure in ("false_positive", "false_negative"):
+        count = sum(text.endswith(f"{measure.replace('_', ' ')}.") for text in texts)
+        assert count == round(300 * summary[measure]) > 0
+    so_far, optimum = (t for t in panel(scene, "intake").layers if isinstance(t, Trace))
+    assert so_far.y[-1] == pytest.approx(summary["intake_rate"])
+    assert optimum.y[-1] == pytest.approx(summary["intake_rate"] / summary["efficiency"])
+
+
+@pytest.mark.parametrize("capped", [True, False])
+def test_each_flower_shows_the_nectar_that_its_visitor_found(capped):
+    meadow = {"species": SPECIES, "flowers": 12, "nectar": {"refill_rate": 0.6, "capped": capped}}
+    meadow |= {"predation": {"handle": 3e-4}}
+    changes = [{"time": 1500, "remove_species": "thistle"}, {"time": 3000, "species": SPECIES}]
+    scene, run = played(insect(meadow, count=5) | {"duration": 5000, "interventions": changes})
+    flowers, richest = marks(panel(scene, "meadow"), "flower5"), run.flowers["energy"].max()
+    events = in_order_of_finishing(run)
+    visits = events.query("event == 'search'").merge(
+        run.moves.query("outcome != 'gone'"), on=["forager", "move"], suffixes=("_flight", "")
+    )
+    blooming_from = {0: range(12), 3000: range(24)}
+    for visit in visits.itertuples():
+        shown = flowers.current(scene.moment(np.searchsorted(events["end"], visit.time) + 1))
+        assert len(shown["area"]) == len(blooming_from[3000 * (visit.time > 3000)])
+        assert richest * shown["area"][visit.flower] == pytest.approx(
+            min(visit.energy, 4 * richest), abs=1e-6
+        )
+    assert (events["event"] == "death").any() and len(visits) > 60
+    between = flowers.current(scene.moment(np.searchsorted(events["end"], 2900)))
+    assert not between["area"][(run.flowers["species"] == "thistle")[:12]].any()
+
+
+def test_a_shared_meadow_shows_its_groups_deaths_and_interventions():
+    scene, run = played(fs.load("insect/shared-meadow", {"meadow.predation.search": 1e-4}))
+    events = in_order_of_finishing(run)
+    insects = marks(panel(scene, "meadow"), "flying").current(scene.moment(len(events)))
+    dead = events.query("event == 'death'")
+    assert insects["colour"].tolist() == [0] * 6 + [1] * 6
+    assert np.flatnonzero(insects["shape"] == 2).tolist() == sorted(dead["forager"]) != []
+    assert said(scene, dead.index[0]).endswith("was killed by a predator.")
+    (change,) = events.query("event == 'intervention'").index
+    assert said(scene, change) == "Intervention: foxglove is removed."
+    assert scene.times[change] == 10_000
+
+
+def test_no_decision_is_called_wrong_where_there_is_no_optimal_diet():
+    scene = fs.play(insect(count=3) | {"encounters": 20}).scene(0)
+    assert not any(text.endswith("correct.") for text in scene.sides[0].sentences.rows["text"])
+    assert "optimal diet" not in [key.label for key in panel(scene, "intake").legend]
+
+
+def test_an_insect_with_a_heuristic_shows_its_beliefs():
+    scenario = insect({"species": SPECIES}, rule="relative_successes") | {"encounters": 60}
+    scene, run = played(scenario)
+    last = run.moves.iloc[-1]
+    x, y = panel(scene, "beliefs").layers[1].current(scene.moment(len(run.events)))[0][1:-1].T
+    assert y == pytest.approx(beta.pdf(x, last["species_successes"], last["species_failures"]))
+
+
+def test_two_sides_share_a_seed_and_a_clock():
+    scene = fs.play("physarum/8r-vs-16r", versus={"forager.rule": "gittins"}).scene(0)
+    left, right = (marks(panel(scene, "arena", side), "block").track.rows for side in (0, 1))
+    assert left["colour"].tolist() == right["colour"].tolist()
+
+    rules = ("random", "most_successes")
+    scene = fs.play(*(physarum(rule=rule) for rule in rules)).scene(0)
+    for side, rule in enumerate(rules):
+        moves = fs.run(physarum(rule=rule), replicates=1, engine="compiled").moves
+        fronts = marks(panel(scene, "arena", side), "fan")
+        for cursor in range(10, len(scene.times), 7):
+            grown = (scene.times[cursor] - moves["time"]).clip(0, 1).sum()
+            assert fronts.current(scene.moment(cursor))["x"].sum() == pytest.approx(grown)
+
+
+@pytest.mark.parametrize("scenario", [physarum(rule="drw"), "insect/shared-meadow"])
+def test_a_window_shows_what_the_whole_replicate_does(scenario):
+    whole, part = (fs.play(scenario, events=events).scene(0) for events in (None, (41, 70)))
+    assert part.times.tolist() == whole.times[40:71].tolist()
+    shape = "fan" if whole.sides[0].organism == "physarum" else "flying"
+    for cursor in (0, 1, 17, 30):
+        assert said(part, cursor) == said(whole, cursor + 40)
+        ours, theirs = (
+            marks(scene.sides[0].panels[0], shape).current(scene.moment(at))["x"]
+            for scene, at in ((part, cursor), (whole, cursor + 40))
+        )
+        assert ours == pytest.approx(theirs)
+
+
+def test_the_timeline_divides_as_the_time_did():
+    scene, run = played(physarum())
+    spent = run.events.groupby("event", observed=True)["duration"].sum()
+    areas = [np.trapezoid(shape.y, shape.x) for shape in scene.sides[0].timeline.layers[:3]]
+    assert -np.diff([*areas, 0]) == pytest.approx(spent.to_numpy())
+
+
+ARENAS = st.fixed_dictionaries(
+    {
+        "forager.rule": st.sampled_from(["random", "chemotaxis", "autocorrelation", "dss", "drw"]),
+        "forager.prior": st.sampled_from([[1, 1], [0.001, 0.001], [1e6, 3]]),
+        "arena.left": st.sampled_from([{"blocks": [0, 0]}, {"rewards": 2, "length": 300}]),
+        "arena.right": st.sampled_from([{"blocks": [0, 9, 0]}, {"rewards": 9, "length": 140}]),
+        "arena.forced_start": st.booleans(),
+        **{f"arena.{e}_time": st.sampled_from([0, 1]) for e in ("search", "assess", "handle")},
+        "interventions": st.sampled_from(
+            [[], [{"time": 0, "noise": 1}], [{"move": 1, "noise": 0}]]
+        ),
+    }
+).map(lambda changes: (physarum(), changes))
+MEADOWS = st.fixed_dictionaries(
+    {
+        "forager.rule": st.sampled_from(["drw", "dss", "utility", "accept_all", "random"]),
+        "forager.count": st.sampled_from([1, 1, 3, 250]),
+        "forager.sample_time": st.sampled_from([0, 1]),
+        "encounters": st.sampled_from([1, 6]),
+        "meadow.flowers": st.sampled_from([2, 1100]),
+        "meadow.search_time": st.sampled_from([0, 50]),
+        "meadow.search_cost": st.sampled_from([0, 1e4]),
+        "meadow.nectar": st.sampled_from([None, {}, {"refill_rate": 1}]),
+        "meadow.predation": st.sampled_from([None, {"search": 9}, {"assess": 0.1, "handle": 0.1}]),
+        "interventions": st.sampled_from(
+            [[], *([{"time": t, "remove_species": name} for name in SPECIES] for t in (0, 70))]
+        ),
+    }
+).map(lambda changes: (insect({"species": SPECIES}), changes))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(ARENAS | MEADOWS, st.sampled_from([None, (1, 1), (2, 2), (3, 9), (200, 260)]))
+@pytest.mark.filterwarnings("error")
+def test_any_world_gives_a_scene_of_finite_numbers_or_a_clear_error(world, events):
+    try:
+        scene = fs.play(world[0], set=world[1], events=events).scene(0)
+    except fs.InputError as error:
+        assert "but there are only" in str(error) or "nothing to play" in str(error)
+        return
+    assert pack(scene) and (scene.pace > 0).all()
+    assert not any("nan" in text for text in scene.sides[0].sentences.rows["text"])
+    for chart in [*scene.sides[0].panels, scene.sides[0].timeline]:
+        assert (np.diff(chart.views) > 0).all()
+        for layer in chart.layers:
+            for cursor in (0, 0.5, len(scene.pace)):
+                shown = layer.current(scene.moment(cursor))
+                numbers = shown.values() if isinstance(shown, dict) else shown
+                assert all(np.isfinite(values).all() for values in numbers)

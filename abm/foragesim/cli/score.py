@@ -46,6 +46,7 @@ def command(
     unit: Annotated[
         float | None, typer.Option(help="One standard reward; by default the median positive one.")
     ] = None,
+    samples: Annotated[bool, typer.Option(help="Score any logged sample counts too.")] = True,
     rules: Rules = None,
     prior: Priors = None,
     scenario: Annotated[
@@ -79,6 +80,7 @@ def command(
         names=names.split(",") if names else None,
         where=kept,
         unit=unit,
+        samples=samples,
         rules=rules,
         priors=parse_priors(prior),
         scenario=scenario,
@@ -127,7 +129,7 @@ def _once_each(option: str, texts: list[str] | None) -> dict[str, str]:
 
 
 def _print_comparison(scores: Any) -> None:
-    what = "verdicts with their sample counts" if scores.with_samples else "moves"
+    what = "moves with their sample counts" if scores.with_samples else "moves"
     print(*map(printable, scores.report), f"Scored {scores.moves:,} {what}.\n", sep="\n")
     rows = [
         (

@@ -10,7 +10,7 @@ from foragesim.jit import allocating_kernel, compiled, inlined
 from foragesim.jit.native import memorise, recall
 from foragesim.streams import branch
 
-_COARSE, _FINE = 1 / 4, 1 / 128
+_STEPS = 1 / 4, 1 / 32
 """Steps in the logarithm of a count, between the indices from which others are estimated."""
 _DOUBT = 0.15
 """An estimate errs by less than this share of its bonus over the mean, times the step."""
@@ -45,7 +45,7 @@ def compare_indices(this: Arm, other: Arm, discount: float) -> float:
         return 1.0
     if -lead > most_bonus(a, b, discount) + TIE:
         return 0.0
-    for step in (_COARSE, _FINE):
+    for step in _STEPS:
         own, rival = estimated_bonus(a, b, discount, step), estimated_bonus(c, d, discount, step)
         if abs(lead + own - rival) > _DOUBT * step * (own + rival) + 2 * TIE:
             return 1.0 * (lead + own > rival)
@@ -66,7 +66,7 @@ def most_bonus(a: float, b: float, discount: float) -> float:
 @inlined
 def estimated_bonus(a: float, b: float, discount: float, step: float) -> float:
     """The index less the mean, interpolated between counts that many arms share."""
-    if step == _FINE:  # failures are whole, so only successes need rounding
+    if b * step < 1:  # failures rise by ones, so these are as few as the steps would be
         return _between(a, b, discount, step) * most_bonus(a, b, discount)
     below, part = divmod(math.log(b) / step, 1.0)
     fewer = _between(a, math.exp(below * step), discount, step)

@@ -37,7 +37,7 @@ def draw_comparison(axes: Any, scores: Any) -> None:
     axes.get_yticklabels()[0].set_fontweight("bold")
     axes.set_ylim(-0.6, len(rules) - 0.4)
     axes.grid(axis="y", alpha=0.2)
-    what = "verdict and sample count" if scores.with_samples else "move"
+    what = "move and sample count" if scores.with_samples else "move"
     axes.set(xlabel=f"Probability per {what} (geometric mean)")
     axes.set_title(f"Evidence from {scores.moves:,} moves")
     _legend(axes)

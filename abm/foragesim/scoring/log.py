@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from foragesim.errors import InputError
 from foragesim.scoring.codings import (
@@ -69,7 +70,10 @@ def read_log(
     data["forced"] = np.zeros(len(files), bool)
     if "forced" in files.roles:
         data["forced"] = files.decoded("forced", FORCED, ("free", "forced")) > 0
-    return Log(organism, _in_order(files, data), files.report())
+    log = Log(organism, _in_order(files, data), files.report())
+    del files, sheets
+    pa.default_memory_pool().release_unused()  # Arrow would keep the cells' memory for itself
+    return log
 
 
 class _Files:
@@ -276,7 +280,7 @@ def _sorted(sequence: np.ndarray, trial: np.ndarray | None) -> tuple[Any, list[i
         return slice(None) if (step >= 0).all() else sequence.argsort(kind="stable"), []
     if ((step > 0) | ((step == 0) & (trial[1:] > trial[:-1]))).all():
         return slice(None), []
-    order = pa.compute.sort_indices(
+    order = pc.sort_indices(
         pa.table([sequence, trial], ["a", "b"]), [("a", "ascending"), ("b", "ascending")]
     ).to_numpy()
     same = np.flatnonzero((np.diff(sequence[order]) == 0) & (np.diff(trial[order]) == 0))

@@ -47,6 +47,9 @@ class Moves:
     def with_columns(self, **columns: Any) -> "Moves":
         return replace(self, columns=self.columns | spread(columns, len(self)))
 
+    def without(self, name: str) -> "Moves":
+        return replace(self, columns={n: c for n, c in self.columns.items() if n != name})
+
     def take(self, rows: Any) -> "Moves":
         size = len(self["choice"][rows])
         taken = {name: c[0] if is_constant(c) else c[rows] for name, c in self.columns.items()}

@@ -91,6 +91,6 @@ def _simulate(scenario: Scenario, rule: str, replicates: int, count: int, seed: 
         "paths": False,
     }
     result = run(scenario, seed=seed, set=changes, engine="compiled")
-    moves = from_run(result, {})[0]
+    moves = from_run(result, {})[0].without("samples")  # an experimenter sees only the choices
     experiment = moves["sequence"] // (replicates * getattr(scenario, "population", 1))
     return moves.with_columns(experiment=experiment)

@@ -37,7 +37,7 @@ class Scores:
         self.unscored = rules.unscored
         """The reason for each rule that could not be scored."""
         self.with_samples = "samples" in moves
-        """Whether sample counts are scored with the verdicts."""
+        """Whether sample counts are scored with the choices."""
         self._overall = compare(self._priors, moves, progress=progress)
         self._compared: dict[str, Comparison] = {}
         self._checks: dict[Rule, pd.DataFrame] = {}

@@ -28,6 +28,7 @@ def score(
     names: Sequence[str] | None = None,
     where: Mapping[str, Any] | None = None,
     unit: float | None = None,
+    samples: bool = True,
     rules: Names = None,
     priors: Given | None = None,
     scenario: Source | None = None,
@@ -39,7 +40,8 @@ def score(
     `columns`, `names`, `where` and `unit` say how to read a table; see `read_log`. `rules`
     defaults to all that suit the moves. `priors` replaces a parameter's prior with a value or a
     range, as in {"drw.accept": (1, 20)}. `scenario` supplies the arena, or the search time and
-    cost, and `set` overrides its keys. Several runs are scored as treatments.
+    cost, and `set` overrides its keys. Logged sample counts are scored with the choices, unless
+    `samples` is false. Several runs are scored as treatments.
     """
     asked = named_rules(rules)
     check_priors(priors or {})
@@ -58,6 +60,7 @@ def score(
         del log  # its frame holds columns that are needed no longer
     if not moves["scored"].any():
         raise InputError("every move is forced, so none can be scored. Check the forced column.")
+    moves = moves if samples else moves.without("samples")
     chosen = candidates(moves, asked, priors or {})
     return Scores(moves, chosen, report, progress and len(moves) > _SLOW)
 

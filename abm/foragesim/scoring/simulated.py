@@ -16,7 +16,7 @@ from foragesim.scoring.moves import Moves, distinct, spread
 from foragesim.scoring.observed import NO_SPECIES, describe_beliefs
 from foragesim.scoring.stopping import signal_of
 
-_ARENA = ("replicate", "choice", "forced", "reward", "left_next_food", "right_next_food")
+_ARENA = ("replicate", "samples", "choice", "forced", "reward", "left_next_food", "right_next_food")
 _FLOWERS = ("energy", "handling_time", "expected_energy", "expected_time")
 _MEADOW = ("replicate", "forager", "group", "outcome", "species", "best_rate", "samples", *_FLOWERS)
 
@@ -26,7 +26,7 @@ def from_run(run: Run, set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
     name = str(run.folder or run.record["name"])
     scenario = resolved(load(run.scenario, set))[0] if set else run.record["scenario"]
     count, physarum = run.record["scenario"]["replicates"], scenario["organism"] == "physarum"
-    table = run.moves
+    table = run.columns("moves", [*(_ARENA if physarum else _MEADOW), *_spreads(scenario)])
     if not len(table):
         raise InputError(f"{name} has no logged moves to score. Run it again with --logs.")
     moves = _in_arena(table, scenario) if physarum else _in_meadow(table, scenario)
@@ -41,6 +41,12 @@ def from_run(run: Run, set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
     if any("noise" in change for change in scenario["interventions"]):
         report.append("An intervention changed the noise. One level is fitted to the whole run.")
     return moves, report
+
+
+def _spreads(scenario: dict[str, Any]) -> list[str]:
+    """The columns that reveal the noise in a sample, if an intervention changes it."""
+    senses = {"sensory_noise", "energy_noise", "handling_noise"}
+    return ["drift", "sd"] * any(senses & change.keys() for change in scenario["interventions"])
 
 
 def _in_arena(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
@@ -61,7 +67,9 @@ def _in_arena(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
         "prior_failures": forager["prior"][1],
         **{key: forager[key] for key in ("max_samples", "sensory_noise")},
     }
-    if "sd" in table and any("sensory_noise" in change for change in scenario["interventions"]):
+    if "samples" in table:
+        columns["samples"] = table["samples"].to_numpy()
+    if "sd" in table:
         lead = table["drift"].to_numpy() / 2  # the right mean's lead over the average of the two
         usual = drift_and_sd(arm_signal(1 - lead, 1 + lead, 1.0))[1]
         columns["sensory_noise"] = np.round(table["sd"].to_numpy() / usual, 12)
@@ -117,8 +125,7 @@ def _in_meadow(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
         )
     if "species" not in table or moves["species"].min() < 0:
         moves.lacks["species"] = NO_SPECIES
-    senses = {"energy_noise", "handling_noise"}
-    if "sd" in table and any(senses & change.keys() for change in scenario["interventions"]):
+    if "sd" in table:
         moves = _as_noisy_as(moves, table["sd"].to_numpy()[order])
     return moves.take(~outcome.isin(["occupied", "gone"]))
 

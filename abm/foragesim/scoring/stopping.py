@@ -31,9 +31,9 @@ class Verdicts:
 
     def __init__(self, rule: Rule, moves: Moves, groups: Groups, fineness: int = 1) -> None:
         self._rule, self._arena = rule, moves.organism == "physarum"
-        names = ("sensory_noise",) if self._arena else (*_FLOWER, *_SENSES, "best_rate", "samples")
+        names = ("sensory_noise",) if self._arena else (*_FLOWER, *_SENSES, "best_rate")
         seen = moves.take(groups.rows)
-        known = {n: seen[n] for n in (*names, "max_samples", "choice") if n in seen}
+        known = {n: seen[n] for n in (*names, "samples", "max_samples", "choice") if n in seen}
         if self._arena:  # the signal depends on the two means only through this share
             known["share"] = Replay(relative_means, moves, groups).predict({})
         group = np.arange(len(groups), dtype=np.int32).repeat(np.diff(groups.bounds))

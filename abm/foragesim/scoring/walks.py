@@ -53,13 +53,16 @@ class _Solver:
     def __init__(
         self, rule: Rule, signal: Signal, counts: np.ndarray | None, cap: int, fineness: int
     ) -> None:
-        self._rule, self._cap, self._walks = rule, cap, WALKS * fineness**3 // 2
+        self._rule, self._cap, self._walks = rule, cap, WALKS * fineness**3
         self._counts, self._blend = counts, None
         self._node = distinct(signal, len(signal.benefit))
         self._nodes = Signal(*(part[first_rows(self._node)] for part in signal))
         drift, sd = drift_and_sd(signal)
         if len(self._nodes.benefit) > _FEW and rule is drw and sd.min() > 0:
-            self._nodes, self._around, self._blend = _grid(drift, sd, fineness)
+            # The chance of a count varies faster with the signal than that of a verdict does.
+            grid = _grid(drift, sd, (0.2 if counts is None else 0.07) / fineness)
+            if len(grid[0].benefit) < len(self._nodes.benefit):
+                self._nodes, self._around, self._blend = grid
         elif len(self._nodes.benefit) > _FEW and not has_formula(rule):
             self._nodes, self._node = _rounded(signal, _FEW * fineness)
         each = 1 if rule is dss else 300 if rule is drw else 2 * self._walks
@@ -96,13 +99,13 @@ class _Solver:
         return np.exp(np.minimum([self._blend @ row for row in logs], 0))
 
 
-def _grid(drift: np.ndarray, sd: np.ndarray, fineness: int) -> tuple[Signal, Any, Any]:
+def _grid(drift: np.ndarray, sd: np.ndarray, step: float) -> tuple[Signal, Any, Any]:
     """Nodes around the signals, and for each signal its 16 nearest and their cubic weights."""
     # Verdicts change fastest where the drift is near zero, so the nodes crowd there.
     lead = drift / sd
     unit = max(abs(lead).mean(), 1e-9) / 2
-    across, left, by_lead = _cubic(np.arcsinh(lead / unit), 0.2 / fineness)
-    down, top, by_sd = _cubic(np.log(sd), 0.35 / fineness)
+    across, left, by_lead = _cubic(np.arcsinh(lead / unit), step)
+    down, top, by_sd = _cubic(np.log(sd), step)
     square = (np.arange(4)[:, None] * len(down) + np.arange(4)).ravel()
     corners, corner = np.unique(left * len(down) + top, return_inverse=True)
     used, around = np.unique(corners[:, None] + square, return_inverse=True)

@@ -51,7 +51,7 @@ def parse(cells: pa.Array, shown: str, point_is_usual: bool) -> np.ndarray:
     `shown` in the rest of the table. `point_is_usual` in a format that has no decimal comma.
     """
     plain = _plain(cells)
-    if plain is not None and marks_shown(cells[:20].to_pylist()) == ".":
+    if plain is not None and marks_shown(cells[:200].to_pylist()) == ".":
         return plain
     if plain is not None and not _mask(pc.match_substring(cells, ".")).any():
         return plain
@@ -76,7 +76,9 @@ def parse(cells: pa.Array, shown: str, point_is_usual: bool) -> np.ndarray:
 def _plain(cells: pa.Array) -> np.ndarray | None:
     """The quick way, for numbers as programs write them."""
     try:
-        return pc.cast(pc.if_else(pc.equal(cells, ""), "nan", cells), pa.float64()).to_numpy()
+        if _mask(empty := pc.equal(cells, "")).any():
+            cells = pc.if_else(empty, "nan", cells)
+        return pc.cast(cells, pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
 

@@ -79,23 +79,7 @@ class Sheet:
 
     def labels(self, column: str) -> Labels:
         """A column as text without stray spaces, with "" for empty cells."""
-        cells = self.table[column]
-        if pa.types.is_floating(cells.type):
-            cells = pc.if_else(pc.is_nan(cells), None, cells)
-        try:
-            coded = pc.dictionary_encode(cells).combine_chunks()
-            values = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.string()))
-        except pa.ArrowException:
-            raise InputError(
-                f'{self.source}: column "{column}" holds {cells.type}. Use numbers or text.'
-            ) from None
-        values = pa.concat_arrays([values.fill_null(""), pa.array([""])])
-        codes = coded.indices.cast(pa.int32()).fill_null(len(values) - 1).to_numpy()
-        used = np.zeros(len(values), bool)
-        used[codes] = True
-        if not used[: codes.max(initial=0)].all():
-            codes = (used.cumsum(dtype=np.int32) - 1)[codes]
-        return Labels(codes, values.filter(used))
+        return self._coded(column, merged=True)
 
     def numbers(self, column: str) -> np.ndarray:
         """A column as floats, with NaN for missing values."""
@@ -103,7 +87,7 @@ class Sheet:
         if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
             numbers = self.table[column].cast(pa.float64(), safe=False).to_numpy()
         else:
-            codes, values = self.labels(column)
+            codes, values = self._coded(column, merged=False)
             try:
                 numbers = parse(values, self.marks, self.point_is_usual)[codes]
             except Unreadable as error:
@@ -124,3 +108,28 @@ class Sheet:
         cell = self.table[column][first].as_py()
         shown = "".join(c if c.isprintable() else " " for c in str("" if cell is None else cell))
         return InputError(f'{self.place(first)}: {column} "{shown.strip()[:40]}" {cause}')
+
+    def _coded(self, column: str, merged: bool) -> Labels:
+        """Unless they are `merged`, values may repeat, which spares hashing millions of them."""
+        cells = self.table[column]
+        if pa.types.is_floating(cells.type):
+            cells = pc.if_else(pc.is_nan(cells), None, cells)
+        try:
+            if merged or not pa.types.is_dictionary(cells.type):
+                parts = [pc.dictionary_encode(cells).combine_chunks()]
+            else:
+                parts = cells.chunks
+            texts = [pc.utf8_trim_whitespace(part.dictionary.cast(pa.string())) for part in parts]
+        except pa.ArrowException:
+            raise InputError(
+                f'{self.source}: column "{column}" holds {cells.type}. Use numbers or text.'
+            ) from None
+        values = pa.concat_arrays([*texts, pa.array([""])]).fill_null("")
+        starts = np.cumsum([0, *map(len, texts)], dtype=np.int32)
+        own = (pc.add(p.indices.cast(pa.int32()), s) for p, s in zip(parts, starts, strict=False))
+        codes = pa.chunked_array(own, pa.int32()).fill_null(len(values) - 1).to_numpy()
+        used = np.zeros(len(values), bool)
+        used[codes] = True
+        if used[: (count := used.sum())].all():
+            return Labels(codes, values[:count])
+        return Labels((used.cumsum(dtype=np.int32) - 1)[codes], values.filter(used))

@@ -41,10 +41,9 @@ def command(
 ) -> None:
     """Find the insect's best strategy, and plot the fitness surface around it."""
     from foragesim.results.solution import OBJECTIVES
-    from foragesim.results.storage import free_path
+    from foragesim.results.storage import claim_folder
 
     load_plugins(plugin)
-    out = out or (None if json else free_path("runs", scenario, "-optimum"))
     optimum = foragesim.optimise(
         scenario,
         objective=objective,
@@ -54,6 +53,8 @@ def command(
         out=out,
         overwrite=overwrite,
     )
+    if not (out or json):
+        out = optimum.save(claim_folder("runs", f"{scenario.removesuffix('.toml')}-optimum"))
     if json:
         print_json(optimum.to_dict() | {"folder": out and str(out)})
         return

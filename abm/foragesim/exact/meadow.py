@@ -38,7 +38,7 @@ def solve_meadow(insect: LoneInsect, encounters: float | None) -> MeadowAnswer:
         repeats = [_measures(insect, part, encounters) for part in parts]
         unseen = -math.log(0.001) / (walks * batches)  # what no walk did may still be this likely
         for name, mean in means.items():
-            se = np.std([repeat[name] for repeat in repeats], ddof=1) / math.sqrt(batches)
+            se = np.std([repeat.get(name, mean) for repeat in repeats], ddof=1) / math.sqrt(batches)
             scale = 1 if MEADOW_MEASURES[name].share else abs(mean)
             errors[name] = float(max(_STUDENT * se, unseen * scale * insect.abundance.max()))
         p = visit["accepted"]
@@ -106,12 +106,11 @@ def _measures(insect: LoneInsect, visit: Columns, encounters: float | None) -> d
         log_survival = encounters * math.log1p(-dies) if dies < 1 else -math.inf
         searches = -math.expm1(log_survival) / dies if dies else encounters
         totals |= {"foragers": 1 / searches, "survivors": math.exp(log_survival) / searches}
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return {
-            name: float(np.divide(totals[numerator], totals[denominator]))
-            for name, (numerator, denominator, *_) in MEADOW_MEASURES.items()
-            if numerator in totals and denominator in totals
-        }
+    return {
+        name: float(totals[numerator] / totals[denominator])
+        for name, (numerator, denominator, *_) in MEADOW_MEASURES.items()
+        if numerator in totals and denominator and totals.get(denominator)
+    }
 
 
 def _describe(insect: LoneInsect, visit: Columns) -> Columns:

@@ -61,11 +61,15 @@ def climb(
         while True:
             step = axes @ (slopes / np.maximum(-curvatures, abs(slopes) / radius + least))
             trial = np.clip(place + step, low, high)
-            if slope @ step < 2 * least * (1 if value else 100):
+            if not slope @ step > 2 * least * (1 if value else 100):
                 return Summit(best, place)
             if (reached := height(trial)) > best:
                 break
             radius = min(radius, abs(step).max()) / 4
+        # If the gain was as a parabola foretold, this is its top.
+        foretold = slope @ step / 2
+        if foretold < 1e4 * least and (reached - best - foretold) ** 2 < least * foretold:
+            return Summit(reached, trial)
         place, best, radius = trial, reached, 2 * radius
     return Summit(best, place, settled=False)
 

@@ -25,7 +25,9 @@ def sketch(
         speed = max(abs(drift[kind]) / unit, 1e-4)
         overshoot, rising = max(_OVERSHOOT, speed / 2), drift[kind] >= 0
         for row in range(len(bounds)):
-            upper, lower = bounds[row, 0] / unit + overshoot, bounds[row, 1] / unit + overshoot
+            # Slopes at zero are measured across it, so a bound can be a little negative.
+            upper = max(bounds[row, 0] / unit + overshoot, 0.05)
+            lower = max(bounds[row, 1] / unit + overshoot, 0.05)
             ahead, behind = (upper, lower) if rising else (lower, upper)
             forward, back, samples[row, kind] = _diffuse(speed, ahead, behind, cap)
             accepted[row, kind] = forward if rising else back

@@ -120,7 +120,8 @@ def _best_dss(insect: LoneInsect, held: Parameters) -> Strategy:
     def best_threshold(samples: float) -> Summit:
         if samples not in summits:
             low, high = reaches[samples] = _reach(insect, samples)
-            places = np.unique(np.append(low + (high - low) * evenly, samples * between))
+            shares = np.append(evenly, (samples * between - low) / (high - low))
+            places = low + (high - low) * np.unique(shares.round(12))
             places = np.array([held["threshold"]]) if "threshold" in held else places
             summits[samples] = zoom(lambda thresholds: rates(samples, thresholds), places)
         return summits[samples]

@@ -59,7 +59,9 @@ class Solution:
     @property
     def summary(self) -> pd.DataFrame:
         """The `mean` of each measure."""
-        return pd.DataFrame(self._columns).rename_axis("measure")
+        measures = pd.Index(list(self._columns["mean"]), name="measure")
+        values = np.array([list(column.values()) for column in self._columns.values()])
+        return pd.DataFrame(values.T, measures, list(self._columns))
 
     def plot(self) -> "Figure":
         raise NotImplementedError

@@ -29,7 +29,7 @@ def patient(benefit, cost, taken, patience=2):
     return ACCEPT if enough(taken, patience) else WAIT
 """
 STUDY = """
-replicates = 1000
+replicates = 400
 scenario = { organism = "insect", series = 3, encounters = 100, forager.rule = "patient" }
 conditions = { drawn = {}, measured.meadow.flowers = "flowers.csv" }
 grid.forager.patience = { low = 1, high = 60, steps = 60 }

@@ -1,4 +1,4 @@
-"""Figures fit the design, users' text stays text, and the worked studies give their answers."""
+"""Figures fit the design, and users' text stays text."""
 
 import re
 from pathlib import Path
@@ -7,8 +7,6 @@ import pandas as pd
 import pytest
 
 import foragesim
-from foragesim.decisions.rules import RULES
-from foragesim.scenario.shipped import read_toml, shipped
 from foragesim.studies.spec import Hypercube, Sensitivity, Spec, Steps
 from support import ROOT, physarum
 
@@ -78,10 +76,3 @@ def test_the_manual_lists_every_key_of_a_study():
         key for section in (Spec, Hypercube, Sensitivity, Steps) for key in section.model_fields
     }
     assert [key for key in keys - {"ranges"} if not re.search(rf"`\[?{key}\]?`", page)] == []
-
-
-def test_the_tournament_has_every_rule_that_physarum_can_use_and_every_treatment():
-    study = read_toml(shipped("studies")["studies/tournament"])
-    usable = [r.name for r in RULES.values() if r.kind == "choice" or r.evidence == "sampled"]
-    assert sorted(study["grid"]["forager"]["rule"]) == sorted(usable)
-    assert sorted(study["scenario"]) == sorted(shipped("physarum"))

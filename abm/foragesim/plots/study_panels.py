@@ -79,8 +79,9 @@ def heat_map(view: View, across: list[str], down: list[str]) -> Plot:
     """A colour for each cell, with a panel for each combination of the other factors."""
     others = [name for name in view.factors if name not in across + down]
     parts = [(name or "Mean", rows, "mean") for name, rows in split(view.means, others)]
-    # Against a single baseline the effects would repeat the same picture.
-    if len(parts) <= 2 and len(view.effects) and view.effects["baseline"].nunique() > 1:
+    # Against baselines that are all alike, the effects would repeat the same picture.
+    baselines = view.means["cell"].isin(view.effects.get("baseline", []))
+    if len(parts) <= 2 and view.means.loc[baselines, "mean"].round(9).nunique() > 1:
         effects = split(view.effects, others) if others else [("", with_baselines(view))]
         parts += [(f"Effect{name and ': '}{name}", rows, "effect") for name, rows in effects]
     columns, rows_ = (_ordered(view.means, keys) for keys in (across, down))

@@ -97,7 +97,7 @@ class Trial:
         return Outcome(
             self.cell,
             "exact" if self.exact else "simulated",
-            settled=not failure,
+            error=failure and f"no effects, as its baseline failed: {failure}",
             replicates=count,
             precise=precise,
             strategy=json.dumps(overrides(self.strategy)),

@@ -1,6 +1,7 @@
 """A study's folder: one process writes to it, and it never mixes two studies' results."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,8 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(_DRAFT)
     try:
         yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())  # the journal may be deleted next
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None

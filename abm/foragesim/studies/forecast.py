@@ -1,6 +1,7 @@
 """A dry run: how many cells there are and, from timing a few in part, how long they will take."""
 
 import contextlib
+import functools
 import math
 import time
 from collections.abc import Callable
@@ -11,9 +12,10 @@ import numpy as np
 
 from foragesim.studies.cells import PILOT, Trial
 from foragesim.studies.plan import Plan
+from foragesim.studies.strategies import Strategies
 
-_CELLS_TIMED = 12
-_SECONDS_ALLOWED = 3.0
+_CELLS_TIMED = 100
+_SECONDS_ALLOWED = 2.0
 _MOVES_TIMED = 200_000
 _MOVES_PER_SECOND = 1e7  # assumed where even one replicate is too long to time
 _SECONDS_PER_CELL = 5e-4  # checking and storing it
@@ -41,23 +43,37 @@ class Forecast:
 
 def forecast(plan: Plan, jobs: int) -> Forecast:
     """Time a random few cells, with few replicates, and scale up."""
-    cells = np.random.default_rng(0).choice(len(plan), min(len(plan), _CELLS_TIMED), replace=False)
     costs: list[float] = []
-    start = time.monotonic()
-    for cell in cells.tolist():
+    compiled: set[tuple[str, ...]] = set()
+    spent = 0.0
+    for cell in np.random.default_rng(0).permutation(len(plan))[:_CELLS_TIMED].tolist():
         with contextlib.suppress(Exception):  # a cell that fails takes no time worth counting
-            _cost(plan, cell)  # compiles what this cell needs
-            costs.append(_cost(plan, cell))
-        if len(costs) >= 3 and time.monotonic() - start > _SECONDS_ALLOWED:
+            scenario = plan.scenario(cell)
+            kind = scenario.organism, *(forager.rule for forager in scenario.foragers.values())
+            if kind not in compiled:
+                compiled.add(kind)
+                _cost(_trial(plan, cell), {})
+            kept: Strategies = {}
+            if plan.surprised(cell):
+                (baseline := _trial(plan, int(plan.baselines[cell]))).settle({})
+                kept = baseline.strategy
+            seconds, cost = _timed(functools.partial(_cost, _trial(plan, cell), kept))
+            costs.append(cost)
+            spent += seconds
+        if spent > _SECONDS_ALLOWED and len(costs) >= 3:
             break
     seconds = len(plan) * (float(np.mean(costs or 0)) / jobs + _SECONDS_PER_CELL)
     return Forecast(plan.name, len(plan), len(plan) - plan.designed, jobs, seconds)
 
 
-def _cost(plan: Plan, cell: int) -> float:
+def _trial(plan: Plan, cell: int) -> Trial:
+    return Trial(plan, cell, 1, lambda finished: None)
+
+
+def _cost(trial: Trial, kept: Strategies) -> float:
     """A cell's seconds on one core."""
-    trial, spec = Trial(plan, cell, 1, lambda finished: None), plan.spec
-    settling, _ = _timed(lambda: trial.settle({}))
+    spec = trial.plan.spec
+    settling, _ = _timed(lambda: trial.settle(kept))
     if trial.exact:
         return settling
     moves, wanted = trial.replicates.setup.moves, float(trial.scenario.replicates)

@@ -15,9 +15,8 @@ class Outcome(NamedTuple):
     cell: int
     method: str
     """"exact", "simulated" or "failed"."""
-    settled: bool = False
-    """False if it or its baseline failed, so that it is tried again on resuming."""
     error: str = ""
+    """Why it or its baseline failed. Such a cell is tried again on resuming."""
     replicates: int = 0
     precise: bool = True
     strategy: str = "{}"
@@ -49,7 +48,8 @@ class Journal:
         """The cells that need not run again."""
         with self._guarded():
             return [
-                cell for (cell,) in self._database.execute("SELECT cell FROM cells WHERE settled")
+                cell
+                for (cell,) in self._database.execute("SELECT cell FROM cells WHERE error = ''")
             ]
 
     def __iter__(self) -> Iterator[Outcome]:

@@ -110,8 +110,7 @@ class _Job:
         ]
         manifest = provenance("study") | earlier | {"identity": self.checked.identity}
         manifest |= {"files": files}
-        if earlier.get("finished") and not (out / folder.JOURNAL).exists():
-            stored = open_study(out)
+        if earlier.get("finished") and _flawless(stored := open_study(out)):
             result = self._result({name: getattr(stored, name) for name in TABLES})
         else:
             manifest |= record_of(self.plan, self.checked.rules) | {"finished": False, "tables": []}
@@ -120,7 +119,7 @@ class _Job:
             tables = {name: getattr(result, name) for name in TABLES} | self.inputs
             manifest["tables"] = _write_tables(out, tables)
         folder.write_manifest(out, manifest | result.record | {"finished": True})
-        if not result.counts["failed"]:
+        if _flawless(result):
             (out / folder.JOURNAL).unlink(missing_ok=True)
         if report:
             with folder.replacing(out / folder.REPORT) as draft:
@@ -145,6 +144,10 @@ class _Job:
         record = record_of(self.plan, self.checked.rules)
         record["measures"] = featured(self.plan.spec, tables["summary"], tables["series"])
         return Study(record, (tables | self.inputs).__getitem__)
+
+
+def _flawless(result: Study) -> bool:
+    return bool((result.cells["error"] == "").all())
 
 
 def _write_tables(out: Path, tables: dict[str, pd.DataFrame]) -> list[str]:

@@ -16,7 +16,7 @@ INDICES = {
     "mu": "its mean with sign",
     "sigma": "its spread",
 }
-_RESAMPLES = 500
+_RESAMPLES, _MOST_RESAMPLED = 500, 2 * 10**7  # SALib holds every resample at once
 
 
 def points(design: Sensitivity, seed: int) -> np.ndarray:
@@ -31,7 +31,10 @@ def indices(
 ) -> Iterator[dict[str, Any]]:
     """Each key's indices for one measure, with bootstrap 95% intervals where SALib gives them."""
     analyze = _salib("analyze", design).analyze
-    options = {"num_resamples": _RESAMPLES, "seed": _nonzero(seed)}
+    options = {
+        "num_resamples": min(_RESAMPLES, _MOST_RESAMPLED // design.size),
+        "seed": _nonzero(seed),
+    }
     if design.method == "sobol":
         found = analyze(_problem(design), outcomes, calc_second_order=False, **options)
     else:

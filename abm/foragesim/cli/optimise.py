@@ -16,8 +16,9 @@ from foragesim.cli.options import (
     load_plugins,
     overrides,
 )
-from foragesim.cli.output import print_json, printable, rounded
+from foragesim.cli.output import print_json
 from foragesim.cli.solve import print_solution
+from foragesim.text import printable, rounded
 
 
 def command(

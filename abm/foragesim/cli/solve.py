@@ -16,7 +16,8 @@ from foragesim.cli.options import (
     load_plugins,
     overrides,
 )
-from foragesim.cli.output import print_json, print_table, printable, rounded
+from foragesim.cli.output import print_json, print_table
+from foragesim.text import printable, rounded
 
 
 def command(

@@ -11,8 +11,7 @@ from foragesim.errors import InputError
 from foragesim.results.run import Run
 from foragesim.scenario import load
 from foragesim.scenario.resolving import resolved
-from foragesim.scoring.codings import first_rows
-from foragesim.scoring.moves import Moves, distinct, spread
+from foragesim.scoring.moves import Moves, spread
 from foragesim.scoring.observed import NO_SPECIES, describe_beliefs
 from foragesim.scoring.stopping import signal_of
 
@@ -82,7 +81,10 @@ def _in_meadow(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
     groups = list(table["group"].cat.categories) if "group" in table else ["all"]
     foragers = [scenario["forager"] | scenario["groups"].get(name, {}) for name in groups]
     insects = table["replicate"].to_numpy(), table["forager"].to_numpy(np.int32)
-    sequence = distinct(insects, len(table))
+    size = insects[1].max() + 1
+    numbers, sequence = np.unique(
+        insects[0].astype(np.int64) * size + insects[1], return_inverse=True
+    )
     order = sequence.argsort(kind="stable")
     logged = {name: table[name].to_numpy()[order] for name in (*_FLOWERS, "samples")}
     group = table["group"].cat.codes.to_numpy()[order] if "group" in table else 0
@@ -105,10 +107,7 @@ def _in_meadow(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
     for key in ("max_samples", "energy_noise", "handling_noise"):
         columns[key] = of_group([f[key] for f in foragers])
     knowledge = of_group([f["knowledge"] for f in foragers])
-    who = (
-        f"{replicate} / {number}"
-        for replicate, number in np.transpose(insects)[first_rows(sequence)]
-    )
+    who = (f"{number // size} / {number % size}" for number in numbers)
     names = {"treatment": groups, "individual": list(who)}
     ran = {forager["rule"]: forager for forager in foragers}
     moves = Moves("insect", spread(columns, len(table)), names, senses_known=True, ran=ran)

@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 MAX_UNEVEN_ROWS = 10**6
 
 _BLOCK = 2**22
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _CELLS = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -37,7 +38,9 @@ def sniff(path: Path, wanted: Collection[str], names: Sequence[str] | None) -> D
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         text = file.read(_BLOCK // 4).removeprefix("\ufeff")
     if "\0" in text:
-        raise _not_text(path)
+        raise InputError(
+            f"{path} is not a table: it has NUL bytes. Save it as CSV, xlsx or Parquet."
+        )
     found = []
     for delimiter in [mark for mark in DELIMITERS if mark in text]:
         head = _split(text, delimiter)
@@ -68,6 +71,10 @@ def read_body(
     columns = [str(i) for i in range(max(width, max(set(lengths), key=lengths.count, default=0)))]
     read = [columns[i] for i in kept] + columns[width:]
 
+    if len(dialect.head) == start < HEAD_ROWS:
+        _check_quotes(path, dialect)
+        return pa.table({columns[i]: pa.array([], _CELLS) for i in kept}), np.empty(0, np.int32)
+
     def set_aside(row: Any) -> str:
         uneven.append(row)
         return "skip" if len(uneven) <= MAX_UNEVEN_ROWS else "error"
@@ -93,8 +100,12 @@ def read_body(
             ),
         )
     except (pa.ArrowInvalid, UnicodeError) as error:
-        raise InputError(f"{path} cannot be read as a table: {error}. Save it again.") from None
+        _check_quotes(path, dialect)
+        cause = " ".join(str(error).split())[:120]
+        raise InputError(f"{path} cannot be read as a table: {cause}. Save it again.") from None
     rows = np.arange(start + 1, start + 1 + len(table) + len(uneven), dtype=np.int32)
+    if sum(block.count(b"\n") for block in _blocks(path)) > start + len(rows):
+        _check_quotes(path, dialect)
     if uneven:
         table, rows = _restore(path, dialect.delimiter, table, rows, uneven, len(columns))
     for name in columns[width:]:
@@ -113,8 +124,6 @@ def _restore(
         cells = next(iter(_split(row.text, delimiter)), [])
         if extent(cells) > width:
             raise _too_long(path, row.number)
-        if row.text.count('"') % 2 and "\n" in row.text.strip():
-            raise InputError(f"{path}, row {row.number}: a quotation mark is not closed. Close it.")
         padded.append(([] if is_remark(cells) else list(cells)) + [""] * width)
     more = {n: pa.array([row[int(n)] for row in padded], _CELLS) for n in table.column_names}
     aside = np.isin(rows, [row.number for row in uneven])
@@ -133,22 +142,32 @@ def _split(text: str, delimiter: str) -> Rows:
     return rows
 
 
-def _encoding(path: Path) -> str:
-    """The encoding, judged on the first part of the file that is not plain ASCII."""
+def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
-        sample = next((block for block in blocks if not block.isascii()), b"")
-    whole = sample + b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
-    match = charset_normalizer.from_bytes(
-        whole, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if match is None:
-        raise _not_text(path)
-    return match.encoding
+        yield from iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
 
 
-def _not_text(path: Path) -> InputError:
-    return InputError(f"{path} is not a table that can be read. Save it as CSV, xlsx or Parquet.")
+def _encoding(path: Path) -> str:
+    """The strictest encoding that fits the first part of the file that is not plain ASCII."""
+    sample = next((block for block in _blocks(path) if not block.isascii()), b"")
+    sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
+    fits = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100)
+    names = (name for match in fits for name in match.could_be_from_charset)
+    return min(names, key=_ENCODINGS.index, default="utf_8")
+
+
+def _check_quotes(path: Path, dialect: Dialect) -> None:
+    """A cell may span lines, but a quotation mark that is left open would swallow whole rows."""
+    number = 0
+    with path.open(encoding=dialect.encoding, errors="replace", newline="") as file:
+        try:
+            for _ in csv.reader(file, delimiter=dialect.delimiter, strict=True):
+                number += 1
+        except csv.Error:
+            raise InputError(
+                f"{path}, row {number + 1}: a quotation mark is not closed at the end of its "
+                "cell. Close it, or remove it."
+            ) from None
 
 
 def _too_long(path: Path, number: int) -> InputError:

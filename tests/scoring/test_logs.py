@@ -1,0 +1,138 @@
+"""A move log means the same in any coding, order or split into files; doubt is an error."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import foragesim
+from foragesim.errors import InputError
+from foragesim.scoring import read_log
+
+LOG = pd.DataFrame(
+    {
+        "sequence": ["a"] * 3 + ["b"] * 3,
+        "trial": [9, 10, 11] * 2,
+        "choice": [0, 1, 1, 1, 0, 0],
+        "reward": [1, 0, 1, 0, 0, 1],
+    }
+)
+
+
+def saved(text, name="log.csv"):
+    Path(name).write_text(text.replace(" ", "\n"), "utf-8")
+    return name
+
+
+def assert_same_moves(log):
+    frame = log.frame.sort_values("individual", key=lambda c: c.astype(str), kind="stable")
+    assert frame[["choice", "reward"]].to_numpy().tolist() == LOG.iloc[:, 2:].to_numpy().tolist()
+    assert frame.groupby("sequence").size().tolist() == [3, 3]
+
+
+@pytest.mark.parametrize(
+    "sides",
+    [("L", "R"), (" Left", "RIGHT "), (0, 1), (1, 2), (-1, 1), ("1.0", "2.0"), ("-1", "+1")],
+)
+@pytest.mark.parametrize("rewards", [(0, 1), (-1, 1), (0, 12.5), ("FALSE", "TRUE")])
+def test_codings(sides, rewards):
+    coded = LOG.assign(choice=np.take(sides, LOG["choice"]), reward=np.take(rewards, LOG["reward"]))
+    coded.to_csv("log.csv", index=False)
+    assert_same_moves(read_log("log.csv"))
+    assert_same_moves(read_log(coded))
+
+
+def test_rows_out_of_order_and_one_file_a_subject():
+    assert_same_moves(read_log(LOG.sample(frac=1, random_state=1)))
+    for name, rows in LOG.groupby("sequence"):
+        rows.iloc[::-1, 1:].to_csv(f"{name}.csv", index=False, header=False)
+    assert_same_moves(read_log(["a.csv", "b.csv"], names=["trial", "choice", "reward"]))
+
+
+def test_one_coding_holds_for_all_files():
+    files = saved("choice,reward 1,1 1,0", "a.csv"), saved("choice,reward 2,1", "b.csv")
+    assert read_log(files).frame["choice"].tolist() == [0, 0, 1]
+
+
+def test_the_report_says_how_the_file_was_read():
+    text = "Id,Side,Points,ok x,1,4,1 x,,,1  x,2,8,1 x,2,NA,1 y,2,-3,1 y,oops,oops,0 y,1,2,1.0"
+    columns = {"sequence": "id", "choice": "side", "reward": "points"}
+    log = read_log(saved(text), columns, where={"ok": 1})
+    assert log.frame["reward"].tolist() == [1, 2, 0, 0.5]
+    assert log.report[1:] == [
+        "Columns: sequence = Id, choice = Side, reward = Points.",
+        "Choice: 1 = left, 2 = right.",
+        "Reward: one unit is 4 (the median positive reward); 0 or less is a blank.",
+        "Sequences: 2, one for each Id, in the order of the rows.",
+        "Skipped rows: 1 blank; 1 where ok is not 1; 1 missed (no choice); 1 missed (no reward).",
+    ]
+
+
+def test_a_treatment_splits_a_sequence_only_if_the_trials_start_again():
+    head = "sequence,treatment,trial,choice,reward 1,rich,1,L,1 "
+    assert read_log(saved(head + "1,poor,2,R,0")).frame["sequence"].tolist() == [0, 0]
+    assert read_log(saved(head + "1,poor,1,R,0")).frame["sequence"].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("choice,reward L,1 R,0 M,1 L,0", 'row 4: choice "M" is a third label'),
+        ("choice,reward 1,1 2,0 2,1 1,0 0,1", 'row 6: choice "0" is a third label'),
+        ("choice,reward up,1 down,0", "row 2: .* not a known way to say left or right"),
+        ("choice,reward L,1 R,lots", 'row 3: reward "lots" is not a number'),
+        ("choice,reward L,1 R,", "row 3: reward .* could mean a blank"),
+        ("trial,choice,reward 1,L,1 2,R,0 1,L,0", r"row 4: trial 1 repeats .*\(see row 2\)"),
+        ("trial,choice,reward 1,L,1 ,R,0", "row 3: trial .* is no trial number"),
+        ("subject,choice,reward a,L,1 a,R,0 b,L,0", "row 4: .* --column sequence=subject"),
+        ("sequence,choice,reward a,L,1 ,R,0", "row 3: sequence is empty"),
+        ("choice,reward,forced L,1,maybe R,0,1", 'row 2: forced "maybe"'),
+        ("side,reward L,1", 'no "choice" column. Name it with --column choice=NAME'),
+        ("choice,reward", "no moves are left"),
+        ("energy,handling_time,accepted 5,0,1", "row 2: handling_time .* not above 0"),
+        ("energy,handling_time,accepted,samples 5,1,1,2.5", "row 2: samples .* not a whole"),
+    ],
+)
+def test_doubt_is_an_error_that_names_the_row(text, message):
+    with pytest.raises(InputError, match=f"^log.csv.*{message}"):
+        read_log(saved(text))
+
+
+def test_a_file_cannot_count_twice():
+    with pytest.raises(InputError, match="given 2 times"):
+        read_log([saved("choice,reward L,1"), "./log.csv"])
+
+
+CELLS = st.sampled_from(["0", "1", "1", "2", "-1", "L", "", "NA", "0.5", "1e14", "1e-300"])
+
+
+@settings(
+    max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+@given(
+    st.sampled_from(["choice,reward", "energy,handling_time,accepted"]),
+    st.sets(
+        st.sampled_from(["sequence", "trial", "forced", "treatment", "samples", "species"]),
+        max_size=2,
+    ),
+    st.lists(st.lists(CELLS, min_size=5, max_size=5), max_size=4),
+)
+def test_any_log_is_scored_or_refused(needed, optional, rows):
+    header = [*needed.split(","), *sorted(optional)]
+    text = " ".join(",".join(row[: len(header)]) for row in [header, *rows])
+    setting = {} if "choice" in needed else {"meadow.search_time": 1}
+    try:
+        scores = foragesim.score(
+            saved(text),
+            rules="probability_matching,utility,dss",
+            set=setting,
+            priors={"dss.samples": 2, "dss.sensory_noise": 1},
+        )
+    except InputError as error:
+        assert "\n" not in str(error)
+    else:
+        assert scores.rules["per_move"].between(0, 1, "neither").all()
+        assert scores.check()["predicted"].between(0, 1).all()

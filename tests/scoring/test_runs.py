@@ -1,0 +1,214 @@
+"""Simulated foragers give back their rule, noise and parameters."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+import foragesim
+from foragesim.decisions.mechanisms import drw
+from foragesim.decisions.rules import RULES
+from foragesim.errors import RuleError
+from foragesim.scoring import walks
+from foragesim.scoring.fitting import likelihood
+from foragesim.scoring.moves import Groups
+from foragesim.scoring.simulated import from_run
+from support import assert_within_4_se, binomial_se, insect, physarum
+
+CHOICE_RULES = [name for name, rule in RULES.items() if rule.kind == "choice"]
+RANDOM_ARMS = {"arena.left.layout": "random", "arena.right.layout": "random"}
+SPECIES = {
+    name: {"energy": energy, "energy_sd": 400, "handling_time": 50}
+    for name, energy in (("a", 1000), ("b", 500), ("c", 700))
+}
+
+
+def simulate(scenario, replicates, **changes):
+    return foragesim.run(scenario, replicates=replicates, seed=4, engine="compiled", set=changes)
+
+
+def assert_recovered(scores, rule, **truths):
+    assert scores.best == rule
+    own = scores.parameters().query("rule == @rule").set_index("parameter")
+    best = scores.rules.loc[rule]
+    own.loc["noise", ["estimate", "low", "high"]] = best[
+        ["noise", "noise_low", "noise_high"]
+    ].values
+    for name, truth in truths.items():
+        estimate, low, high = own.loc[name, ["estimate", "low", "high"]]
+        assert_within_4_se(estimate, truth, (high - low) / 3.92)
+
+
+@pytest.mark.parametrize("rule", [name for name in CHOICE_RULES if name != "random"])
+def test_each_choice_rule_is_recovered(rule):
+    run = simulate(physarum(rule=rule, noise=0.2), 100, **RANDOM_ARMS)
+    free = {name: p.default for name, p in RULES[rule].parameters.items() if rule != "gittins"}
+    assert_recovered(foragesim.score(run), rule, noise=0.2, **free)
+
+
+def test_intervals_are_calibrated():
+    rng, inside = np.random.default_rng(1), []
+    for noise in rng.random(150):  # drawn from the prior, for which coverage is exact
+        scenario = physarum(noise=noise) | {"seed": int(rng.integers(10**9))}
+        run = foragesim.run(scenario, replicates=5, engine="compiled")
+        row = foragesim.score(run, rules="relative_successes").rules.iloc[0]
+        inside.append(row["noise_low"] <= noise <= row["noise_high"])
+    assert_within_4_se(np.mean(inside), 0.95, binomial_se(0.95, 150))
+
+
+def test_intervals_of_free_parameters_are_calibrated():
+    rng = np.random.default_rng(2)
+    truths, noises = rng.random((2, 150))
+    runs = [
+        foragesim.run(
+            physarum(rule="forgetful_successes", forgetting=f, noise=n),
+            replicates=8,
+            seed=i,
+            engine="compiled",
+        )
+        for i, (f, n) in enumerate(zip(truths, noises, strict=True))
+    ]
+    fits = foragesim.score(runs, rules="forgetful_successes").parameters("treatment")
+    inside = (fits["low"] <= truths) & (truths <= fits["high"])
+    assert_within_4_se(inside.mean(), 0.95, binomial_se(0.95, 150))
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        physarum(rule="probability_matching", prior=[0.3, 2], memory="counts")
+        | {"arena": {side: {"blocks": [5, 2, 0, 8, 0, 1]} for side in ("left", "right")}},
+        physarum(rule="chemotaxis") | {"interventions": [{"move": 9, "swap_arms": True}]},
+        physarum(rule="drw", sensory_noise=2)
+        | {"interventions": [{"move": 9, "sensory_noise": 0.5}]},
+        insect(
+            {"species": SPECIES}, rule="relative_means", knowledge="learning", count=3, prior=[2, 1]
+        ),
+        insect({"species": SPECIES, "nectar": {"refill_rate": 1}}, rule="delta_softmax", count=5),
+        insect(rule="dss", noise_model="additive", energy_noise=900, handling_noise=9, count=4),
+        insect(rule="dss") | {"interventions": [{"move": 50, "energy_noise": 3}]},
+        insect(rule="optimal_diet", knowledge="fixed")
+        | {"interventions": [{"move": 50, "search_time": 5}]},
+        insect({"search_cost": 50}, rule="utility"),
+    ],
+    ids=lambda scenario: scenario["forager"]["rule"],
+)
+def test_scoring_sees_what_the_forager_saw(scenario):
+    run = simulate(scenario, 2, **{"encounters": 100} if scenario["organism"] == "insect" else {})
+    moves, logged = from_run(run, {})[0].without("samples"), run.moves
+    rule = RULES[scenario["forager"]["rule"]]
+    found = likelihood(rule, moves, Groups(moves)).predict({})
+    if "forced" in logged:
+        expected = logged.loc[~logged["forced"], "p_right"]
+    else:
+        decided = logged[~logged["outcome"].isin(["occupied", "gone"])]
+        expected = decided.sort_values(["replicate", "forager", "move"])["p_accept"]
+    assert found == pytest.approx(expected.to_numpy(), abs=1e-6)
+
+
+@pytest.mark.parametrize("organism", [physarum, insect])
+@pytest.mark.parametrize(
+    ("rule", "truths"),
+    [("dss", {"samples": 83, "threshold": -2}), ("drw", {"accept": 2, "reject": 4})],
+)
+def test_mechanisms_are_recovered_in_either_forager(organism, rule, truths):
+    run = simulate(organism(rule=rule, noise=0.1, **truths), 30 if organism is physarum else 2)
+    assert_recovered(foragesim.score(run), rule, noise=0.1, **truths)
+
+
+def test_an_insect_with_a_bandit_rule_is_recovered():
+    run = simulate(
+        insect({"species": SPECIES}, rule="probability_matching", noise=0.1), 10, encounters=200
+    )
+    scores = foragesim.score(run, samples=False)
+    assert_recovered(scores, "probability_matching", noise=0.1)
+    assert "drw" in scores.rules.index
+
+
+def test_a_lab_file_reveals_the_noise_of_the_senses():
+    scenario = insect(accept=2, energy_noise=0.6, handling_noise=0.6)
+    table = simulate(scenario, 3).moves[["energy", "handling_time", "accepted", "samples"]]
+    scores = foragesim.score(table, scenario=insect(), rules="drw,utility")
+    assert_recovered(scores, "drw", accept=2, reject=3, sensory_noise=0.6)
+
+
+def test_verdicts_alone_cannot_separate_samples_from_noise():
+    table = simulate(insect(rule="dss", threshold=2), 3).moves[
+        ["energy", "handling_time", "accepted"]
+    ]
+    scores = foragesim.score(table, scenario=insect(), rules="dss")
+    fits = scores.parameters().set_index("parameter")
+    assert fits["note"].str.startswith("not separable").all()
+    assert fits.loc["samples", "low"] < 10 < 90 < fits.loc["samples", "high"]
+
+
+def test_the_ridge_of_1_dss_is_integrated_whole():
+    flowers = pd.DataFrame({"energy": [50, 100, 150], "handling_time": 10})
+    accepted = np.array([6, 20, 31])
+    table = flowers.loc[flowers.index.repeat(40)].assign(
+        accepted=(np.arange(40) < accepted[:, None]).ravel()
+    )
+    scores = foragesim.score(
+        table, rules="dss", priors={"dss.samples": (1, 20)}, set={"meadow.search_time": 0}
+    )
+    middles = (np.arange(120) + 0.5) / 120
+    n, threshold, noise, lapse = np.ix_(
+        np.arange(1, 21), 50 * middles - 25, 0.1 * 100 ** middles[1::3], middles[1::3]
+    )
+    logs = 0
+    for benefit, count in zip(flowers["energy"] / 100, accepted, strict=True):
+        p = special.ndtr(
+            (n * (benefit - 1) - threshold) / (np.sqrt(n) * noise * np.hypot(benefit, 1))
+        )
+        p = (1 - lapse) * p + lapse / 2
+        logs += count * np.log(p) + (40 - count) * np.log1p(-p)
+    found = scores.rules.iloc[0]
+    assert (
+        abs(found["log_evidence"] - special.logsumexp(logs) + np.log(logs.size))
+        < 4 * found["error"]
+    )
+
+
+def test_interpolated_walks_match_those_solved_one_by_one(monkeypatch):
+    moves = from_run(simulate(insect(knowledge="learning"), 8), {})[0]
+    quick = likelihood(drw, moves, Groups(moves))
+    monkeypatch.setattr(walks, "_FEW", len(moves))
+    full = likelihood(drw, moves, Groups(moves))
+    assert (quick.approximate, full.approximate) == (True, False)
+    evidence = [of({}, np.empty(0))[0, 0] for of in (quick, full)]
+    assert evidence[0] == pytest.approx(evidence[1], abs=2e-5 * len(moves))
+
+
+def test_groups_of_insects_are_fitted_apart():
+    groups = {"keen": {"rule": "accept_all"}, "choosy": {"rule": "utility", "noise": 0.2}}
+    scores = foragesim.score(simulate(insect() | {"groups": groups}, 1), rules="accept_all,utility")
+    best = scores.treatments.groupby("treatment")["rule"].first()
+    assert dict(best) == {"keen": "accept_all", "choosy": "utility"}
+
+
+def test_users_rules_are_scored_by_their_own_code():
+    @foragesim.choice_rule(bias=(0, 1))
+    def sided(left, right, bias=0.8, unused=3):
+        return bias if right.last else 0.5
+
+    @foragesim.stopping_rule
+    def counts_benefit(benefit, cost, taken):
+        return (
+            foragesim.WAIT if taken < 2 else foragesim.ACCEPT if benefit > 0 else foragesim.REJECT
+        )
+
+    scores = foragesim.score(simulate(physarum(rule="sided"), 100))
+    assert_recovered(scores, "sided", bias=0.8)
+    assert scores.priors["sided"] == {"unused": "held at 3", "bias": "uniform, 0 to 1"}
+    scores = foragesim.score(simulate(insect(rule="counts_benefit"), 1), rules="counts_benefit,dss")
+    assert scores.best == "counts_benefit"
+    assert scores.rules["error"].min() > 0
+
+
+def test_a_rule_that_gives_no_probability_is_an_error():
+    @foragesim.choice_rule
+    def greedy(left, right):
+        return right.successes
+
+    with pytest.raises(RuleError, match='"greedy" returned'):
+        foragesim.score(simulate(physarum(), 1))

@@ -23,6 +23,7 @@ def test_a_gif_lasts_as_long_as_its_events_and_shows_growth():
         first = slime(gif.convert("RGB"))
         gif.seek(gif.n_frames - 1)
         last = np.asarray(gif.convert("RGB"), int)
+    assert last[0, 0].tolist() == [255] * 3
     assert slime(last) > 3 * first > 0
     assert abs(last - Projector(playback.scene(0)).picture(40)).mean() < 2
 

@@ -72,12 +72,13 @@ def test_the_app_steps_plays_and_obeys_its_controls_without_the_internet(address
     def pick(present, wanted):
         page.locator(".v-select", has_text=present).click()
         page.locator(".v-list-item").get_by_text(wanted, exact=True).click()
+        page.wait_for_selector(".v-list-item >> visible=true", state="detached")
 
     step_to(7)
     pick("Rule", "gittins")
+    page.wait_for_selector(".setting:has-text('discount: 0.9')")
     page.locator(".setting", has_text="noise").get_by_role("slider").press("End")
     page.wait_for_selector(".setting:has-text('noise: 1')")
-    page.wait_for_selector(".setting:has-text('discount: 0.9')")
     step_to(9, **{"forager.rule": "gittins", "forager.noise": 1})
     pick("Events a frame", "100")
     page.get_by_role("button", name="Play").click()

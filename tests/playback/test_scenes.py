@@ -8,7 +8,7 @@ from scipy.stats import beta
 
 import foragesim as fs
 from foragesim.playback.page import pack
-from foragesim.playback.scene import Lines, Marks, Trace
+from foragesim.playback.scene import Lines, Marks
 from support import insect, physarum
 
 SPECIES = {
@@ -108,7 +108,7 @@ def test_verdicts_and_intake_agree_with_the_summary():
     for measure in ("false_positive", "false_negative"):
         count = sum(text.endswith(f"{measure.replace('_', ' ')}.") for text in texts)
         assert count == round(300 * summary[measure]) > 0
-    so_far, optimum = (t for t in panel(scene, "intake").layers if isinstance(t, Trace))
+    so_far, optimum = panel(scene, "intake").layers
     assert so_far.y[-1] == pytest.approx(summary["intake_rate"])
     assert optimum.y[-1] == pytest.approx(summary["intake_rate"] / summary["efficiency"])
 
@@ -190,6 +190,17 @@ def test_a_window_shows_what_the_whole_replicate_does(scenario):
             for scene, at in ((part, cursor), (whole, cursor + 40))
         )
         assert ours == pytest.approx(theirs)
+
+
+def test_a_late_window_keeps_its_own_samples():
+    scenario = insect() | {"encounters": 4000}
+    whole, part = (fs.play(scenario, events=events).scene(0) for events in (None, (9001, 9030)))
+    for cursor in range(31):
+        ours, theirs = (
+            panel(scene, "evidence").layers[-2].current(scene.moment(at))[0]
+            for scene, at in ((part, cursor), (whole, cursor + 9000))
+        )
+        assert ours.tolist() == theirs.tolist()
 
 
 def test_the_timeline_divides_as_the_time_did():

@@ -34,7 +34,14 @@ def labels(playback):
 
 
 @pytest.mark.parametrize(
-    "scenario", [physarum(rule="drw"), insect({"redraw": True}) | {"encounters": 30}]
+    "scenario",
+    [
+        physarum(rule="drw"),
+        insect({"redraw": True}) | {"encounters": 30},
+        insect({"predation": {"search": 1e3}}),  # killed before any decision
+        insect({"nectar": {}}, count=3)
+        | {"encounters": 20, "interventions": [{"time": 900, "noise": 1}]},
+    ],
 )
 def test_a_replicate_plays_alike_whether_logged_or_regenerated(scenario):
     fs.run(scenario, replicates=5, logs=5, paths=True, engine="compiled", out="all")

@@ -76,7 +76,7 @@ def Page() -> None:
             rule = scenario.foragers[group].rule
             solara.Select("Rule", rules, rule, lambda name: change("rule", name))
             for slider in sliders(scenario, group):
-                Setting(slider, change).key(f"{group} {rule} {slider.key}")
+                Setting(slider, change).key(slider.key)
             solara.Select("Events a frame", _SPEEDS, speed)
             solara.Button("Next replicate", lambda: restart(replicate + 1))
             solara.Text(str(drawing.error or problem), style="color: #B3261E", classes=["problem"])

@@ -79,7 +79,7 @@ class Projector:
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0, labelsize=10.5, labelcolor=_TEXT)
         axes.set_xlabel(panel.x_label, size=11, color=_TEXT, labelpad=3)
-        axes.set_ylabel(panel.y_label, size=11, color=_TEXT, labelpad=3)
+        axes.set_ylabel(panel.y_label, size=11, color=_TEXT, labelpad=5)
         if panel.axes == "both":
             axes.grid(color="#EEEEEE")
         elif panel.axes == "none":

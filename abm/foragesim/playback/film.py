@@ -17,6 +17,7 @@ FRAME_RATES = {".gif": 10, ".mp4": 20}
 MOST_SECONDS = {".gif": 120, ".mp4": 1200}
 
 _LAST_FRAME_SECONDS = 2
+_FLAT_COLOURS, _EDGE_COLOURS = 30, 97
 
 
 def require_encoder(out: Path) -> None:
@@ -52,12 +53,23 @@ def film(scene: Scene, out: Path, seconds: float, speed: float, progress: bool) 
 
 def _write_gif(frames: Iterator[np.ndarray], samples: np.ndarray, out: Path, count: int) -> None:
     # With one palette and no dither, a frame stores only the pixels that have changed.
-    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = _palette(Image.fromarray(samples))
     images = (
         Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames
     )
     durations = [1000 // FRAME_RATES[".gif"]] * (count - 1) + [1000 * _LAST_FRAME_SECONDS]
     next(images).save(out, save_all=True, append_images=images, duration=durations, loop=0)
+
+
+def _palette(samples: Image.Image) -> Image.Image:
+    """The commonest colours exactly, as the eye would notice a change in a flat area."""
+    counted = sorted(samples.getcolors(2**24) or (), reverse=True)
+    common = np.ravel([colour for _, colour in counted[:_FLAT_COLOURS]]).tolist()
+    palette = samples.quantize(_EDGE_COLOURS, Image.Quantize.MAXCOVERAGE)
+    colours = np.reshape((palette.getpalette() or []) + common, (-1, 3))
+    colours[colours.min(axis=1) > 248] = 255  # or Pillow may give the background an off-white
+    palette.putpalette(colours.ravel().tolist())
+    return palette
 
 
 def _write_mp4(frames: Iterator[np.ndarray], size: tuple[int, int], out: Path) -> None:

@@ -60,7 +60,7 @@ _FAN = np.vstack([_polar(_lobed, 64)[:33], _NECK * (1, -1), _NECK[::-1]])
 
 GLYPHS: dict[str, list[Part]] = {
     "dot": [Part(_polar(1), OWN, "#FFFFFF")],
-    "ring": [Part(_polar(1, 40), "#FFFFFF70", OWN, 2.5)],
+    "ring": [Part(_polar(1, 40), "#FFFFFF45", OWN, 2.5)],
     "up": [Part(_TRIANGLE, OWN, "#FFFFFF")],
     "down": [Part(-_TRIANGLE, OWN, "#FFFFFF")],
     "cross": [Part(_CROSS, OWN, "#FFFFFF", 0.8)],

@@ -43,7 +43,7 @@ class Observed:
     def takes(self, key: str) -> bool:
         return key.startswith("forager." if self.log.organism == "physarum" else "meadow.search_")
 
-    def record(self, replicate: int, events: int) -> Recording:
+    def record(self, replicate: int, events: range) -> Recording:
         rows = self._rows(replicate)
         recording = (self._physarum if self.log.organism == "physarum" else self._insect)(rows)
         recording.observed = True

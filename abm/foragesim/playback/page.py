@@ -65,7 +65,7 @@ def pack(scene: Scene) -> str:
 
 def _float_type(values: np.ndarray) -> str:
     """Single precision, unless that would blur values that lie close together."""
-    return "<f8" if len(values) and 0 < np.ptp(values) < 1e-3 * abs(values).max() else "<f4"
+    return "<f8" if len(values) < 4 or 0 < np.ptp(values) < 1e-3 * abs(values).max() else "<f4"
 
 
 def _page_form(part: Any) -> dict[str, Any]:

@@ -50,7 +50,9 @@ class Playback:
     def scene(self, replicate: int) -> Scene:
         """What there is to draw of a replicate."""
         window = self._window or range(1, MAX_EVENTS + 1)
-        recordings = [source.record(replicate, window[-1]) for source in self._sources]
+        # Two sides share the count of events, so either's first event may be in the window.
+        needed = window if len(self._sources) == 1 else range(1, window.stop)
+        recordings = [source.record(replicate, needed) for source in self._sources]
         if len({recording.organism for recording in recordings}) > 1:
             raise InputError("Physarum and an insect cannot play side by side. Choose one kind.")
         named = [

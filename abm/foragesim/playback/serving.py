@@ -1,5 +1,6 @@
 """`live`: the Mesa model in a browser, served to this computer alone."""
 
+import asyncio
 import contextlib
 import importlib.metadata
 import os
@@ -52,6 +53,9 @@ def live(
         raise InputError(
             f"port {port} is taken or not allowed. Choose another, or 0 for any."
         ) from None
+    if _in_event_loop():
+        listener.close()
+        raise InputError("live cannot serve from a notebook. Run it in a terminal, or use play.")
     os.environ.update(_SOLARA)
     warnings.filterwarnings("ignore", "Cookies with samesite")  # advice for servers behind a proxy
     import uvicorn
@@ -66,6 +70,13 @@ def live(
         open_in_browser(address)
     with listener, contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(guarded, log_level="warning")).run([listener])
+
+
+def _in_event_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
 
 
 def _require_solara() -> None:

@@ -39,8 +39,8 @@ class Replicates(Protocol):
     def takes(self, key: str) -> bool:
         """Whether a key of a scenario can change it."""
 
-    def record(self, replicate: int, events: int) -> Recording:
-        """A replicate, at least as far as its first `events` events."""
+    def record(self, replicate: int, events: range) -> Recording:
+        """A replicate, with all that is needed to show the events numbered in `events`."""
 
 
 class Simulated:
@@ -58,11 +58,14 @@ class Simulated:
     def takes(self, key: str) -> bool:
         return True
 
-    def record(self, replicate: int, events: int) -> Recording:
+    def record(self, replicate: int, events: range) -> Recording:
         under_way = getattr(self.setup.scenario, "population", 1)
         for world, finished in compiled.advance(self.setup, replicate, 1, replicate + 1):
-            if finished or world.status[0]["events"] > events + under_way:
+            status = world.status[0]
+            if finished or status["events"] > events[-1] + under_way:
                 break
+            if status["events"] + 100 * under_way < events.start:
+                status["paths"] = 0  # samples from long before the window would only fill memory
         return recorded(self.setup, replicate, logs_of(self.setup, world), complete=bool(finished))
 
 
@@ -87,19 +90,20 @@ class Stored(Simulated):
         self.name = str(run.folder or run.record["name"])
         self.usual = min(self.usual, max(run.logged, 1))
 
-    def record(self, replicate: int, events: int) -> Recording:
+    def record(self, replicate: int, events: range) -> Recording:
         if replicate >= self.run.logged:
             self._require_reproducible(replicate)
             return super().record(replicate, events)
         tables = (self.run.events, self.run.moves, self.run.paths)
         own = tuple(_rows_of(table, replicate) for table in tables)
         stored = recorded(self.setup, replicate, own, self.deciders)
-        if len(stored.paths) or not self.setup.max_samples or self.obstacle:
+        if len(stored.paths) or "benefit" not in stored.moves or self.obstacle:
             return stored
         # The samples were not logged. They can be drawn again, if the same decisions come of it.
         again = super().record(replicate, events)
         columns = ["time", "samples", "benefit", "cost"]
-        same = _close(stored.moves[columns].iloc[: len(again.moves)], again.moves[columns])
+        redone = again.moves.reindex(columns=columns)
+        same = _close(stored.moves[columns].iloc[: len(redone)], redone)
         return replace(stored, paths=again.paths) if same else stored
 
     def _require_reproducible(self, replicate: int) -> None:

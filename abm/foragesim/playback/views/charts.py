@@ -20,6 +20,7 @@ from foragesim.playback.scene import (
     track,
     visible,
 )
+from foragesim.plots.style import VERMILION
 from foragesim.worlds.logs import INTERVENTION
 
 _MOST_POINTS = 600
@@ -47,7 +48,8 @@ def note(
 
 def intervention_note(take: Take) -> Track:
     done = take.of(INTERVENTION)["done"]
-    return note(take, done, "Intervention: {}".format, take.recording.interventions[: len(done)])
+    colour = np.full(len(done), VERMILION)
+    return note(take, done, str, take.recording.interventions[: len(done)], colour=colour)
 
 
 def phase_starts(take: Take) -> np.ndarray:

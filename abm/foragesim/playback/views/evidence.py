@@ -66,7 +66,7 @@ def evidence_panel(
     upper, lower = _bounds(decider)
     extent = np.maximum.reduceat(abs(y) if fixed else np.maximum(abs(x), abs(y)), offset)
     least = max(
-        1.7 * np.nanmax([abs(upper), abs(lower), 1]), np.quantile(np.append(extent, 0), 0.5)
+        1.3 * np.nanmax([abs(upper), abs(lower), 3]), np.quantile(np.append(extent, 0), 0.5)
     )
     sizes, views = zoom(take, cues["begun"], 1.08 * extent, float(np.ceil(least)))
     across = (0, decider.parameters["samples"] * 1.05) if fixed else None

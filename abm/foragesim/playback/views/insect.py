@@ -14,8 +14,10 @@ from foragesim.playback.scene import (
     Rows,
     Stroke,
     View,
+    line,
     padded,
     track,
+    visible,
 )
 from foragesim.playback.views.charts import belief_panel, note, trace
 from foragesim.playback.views.evidence import (
@@ -45,7 +47,7 @@ def _decision(take: Take, follow: int) -> Panel:
     """How the followed insect judges each flower, in the form that suits its rule."""
     recording = take.recording
     moves, cues = recording.moves, take.of(ASSESS)
-    own = (cues["forager"] == follow) & (moves["outcome"].cat.codes < 3).to_numpy()
+    own = (cues["forager"] == follow) & ~moves["outcome"].isin(("occupied", "gone")).to_numpy()
     moves, cues = moves[own], {name: column[own] for name, column in cues.items()}
     verdicts = judged(moves)
     used = range(3) if "best_rate" in moves else range(3, 5)
@@ -131,11 +133,12 @@ def _intake(take: Take) -> Panel:
         latest.append(pd.Series(np.where(own, rate, np.nan)).ffill().fillna(0))
     if "best_rate" in recording.moves:
         best, assessed = recording.moves["best_rate"].to_numpy(), take.of(ASSESS)
-        optimum = trace(
-            take, assessed["begun"], assessed["start"], best, Stroke(INK, 1.5, dashed=True)
+        changes = np.flatnonzero(np.diff(best, prepend=np.nan))
+        changes = changes[visible(take.steps, np.append(ALWAYS, assessed["begun"][changes[1:]]))]
+        edges = [take.span[0], *assessed["start"][changes[1:]].repeat(2), take.span[1]]
+        layers.append(
+            optimum := line(edges, best[changes].repeat(2), Stroke(INK, 1.5, dashed=True))
         )
-        optimum.at[:] = -1
-        layers.append(optimum)
         legend.append(Key("optimal diet", INK, "dash"))
         heights.append(optimum.y)
         latest.append(best[(np.searchsorted(assessed["begun"], at) - 1).clip(min=0)])

@@ -17,9 +17,8 @@ _CHOICES = [Key("", SIDE_COLOURS[side], "dot") for side in ("left", "right")]
 
 
 def physarum_panels(take: Take) -> list[Panel]:
-    sampled = "samples" in take.recording.moves
-    charts = [_beliefs(take), *([_evidence(take)] if sampled else []), _choices(take)]
-    return [arena_panel(take), *charts, _discovery(take)]
+    panels = [arena_panel(take), _beliefs(take), _choices(take), _discovery(take)]
+    return [*panels, _evidence(take)] if "samples" in take.recording.moves else panels
 
 
 def _beliefs(take: Take) -> Panel:

@@ -8,7 +8,8 @@ const [TEXT, GRID, AHEAD] = ["#4a5057", "#0000000f", 0.14];
 function blank(canvas, width, height) {
   const scale = window.devicePixelRatio;
   const [across, down] = [Math.round(width * scale), Math.round(height * scale)];
-  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  if (canvas.width !== across || canvas.height !== down)
+    [canvas.width, canvas.height] = [across, down];
   const pen = canvas.getContext("2d");
   pen.setTransform(scale, 0, 0, scale, 0, 0);
   pen.clearRect(0, 0, width, height);
@@ -21,7 +22,10 @@ function drawPanel(canvas, panel, moment, { width, height, ticks = true }) {
   const pen = blank(canvas, width, height);
   const view = panel.views[currentValue(panel.zoom, "view", moment) ?? 0];
   const box = plotArea(pen, panel, view, width, height, ticks);
-  const [xScale, yScale] = [box.width / (view.x[1] - view.x[0]), box.height / (view.y[1] - view.y[0])];
+  const [xScale, yScale] = [
+    box.width / (view.x[1] - view.x[0]),
+    box.height / (view.y[1] - view.y[0]),
+  ];
   const place = ([x, y]) => [box.x + (x - view.x[0]) * xScale, box.y + (view.y[1] - y) * yScale];
   if (ticks && panel.axes !== "none") drawAxes(pen, panel, view, box, place, width);
 
@@ -29,7 +33,10 @@ function drawPanel(canvas, panel, moment, { width, height, ticks = true }) {
   pen.beginPath();
   pen.rect(box.x, box.y, box.width, box.height);
   pen.clip();
-  const thinned = (stroke) => ({ ...stroke, width: stroke.width * Math.min(width / panel.full_width, 1) });
+  const thinned = (stroke) => ({
+    ...stroke,
+    width: stroke.width * Math.min(width / panel.full_width, 1),
+  });
   for (const layer of panel.layers) {
     if (layer.kind === "marks") {
       const across = layer.unit[0] * xScale || 1;
@@ -39,7 +46,8 @@ function drawPanel(canvas, panel, moment, { width, height, ticks = true }) {
         if (size > 0) drawGlyph(pen, mark, place([mark.x, mark.y]), size * across, size * up);
       }
     } else if (layer.kind === "lines") {
-      for (const points of currentLines(layer, moment)) drawLine(pen, points.map(place), thinned(layer.stroke));
+      for (const points of currentLines(layer, moment))
+        drawLine(pen, points.map(place), thinned(layer.stroke));
     } else {
       if (layer.ahead) drawLine(pen, tracePoints(layer, Infinity).map(place), layer.stroke, AHEAD);
       drawLine(pen, tracePoints(layer, moment.cursor).map(place), thinned(layer.stroke));
@@ -52,7 +60,12 @@ function plotArea(pen, panel, view, width, height, ticks) {
   if (panel.axes === "none") {
     const shape = (view.x[1] - view.x[0]) / (view.y[1] - view.y[0]);
     const across = Math.min(width, height * shape);
-    return { x: (width - across) / 2, y: (height - across / shape) / 2, width: across, height: across / shape };
+    return {
+      x: (width - across) / 2,
+      y: (height - across / shape) / 2,
+      width: across,
+      height: across / shape,
+    };
   }
   if (panel.name === "timeline") return { x: 0, y: 0, width, height: height - 18 * ticks };
   const labels = view.y_ticks.map(([, label]) => pen.measureText(label).width);
@@ -62,7 +75,8 @@ function plotArea(pen, panel, view, width, height, ticks) {
 
 function drawAxes(pen, panel, view, box, place, width) {
   const [right, bottom] = [box.x + box.width, box.y + box.height];
-  const rule = (...points) => panel.axes === "both" && drawLine(pen, points, { colour: GRID, width: 1 });
+  const rule = (...points) =>
+    panel.axes === "both" && drawLine(pen, points, { colour: GRID, width: 1 });
   function write(text, x, y, align = "center", turn = 0) {
     pen.save();
     pen.translate(x, y);
@@ -116,7 +130,8 @@ function drawGlyph(pen, { shape, colour, angle = 0 }, [x, y], across, up) {
   const paint = (wanted) => (wanted === "own" ? colour : wanted);
   for (const { points, fill, edge, width } of LOOKS.glyphs[shape]) {
     pen.beginPath();
-    for (const [u, v] of points) pen.lineTo(x + (u * cos - v * sin) * across, y - (u * sin + v * cos) * up);
+    for (const [u, v] of points)
+      pen.lineTo(x + (u * cos - v * sin) * across, y - (u * sin + v * cos) * up);
     pen.closePath();
     if (fill) {
       pen.fillStyle = paint(fill);
@@ -141,7 +156,15 @@ function drawLegend(element, keys) {
       const pen = blank(entry.appendChild(document.createElement("canvas")), 20, 20);
       const stroke = { colour: key.colour, width: 2, dashed: key.shape === "dash" };
       if (key.shape in LOOKS.glyphs) drawGlyph(pen, key, [10, 10], key.size, key.size);
-      else drawLine(pen, [[2, 10], [17, 10]], stroke);
+      else
+        drawLine(
+          pen,
+          [
+            [2, 10],
+            [17, 10],
+          ],
+          stroke,
+        );
     }
     entry.append(key.label);
   }

@@ -106,7 +106,10 @@ function advance(seconds) {
   while (seconds > 0 && cursor < player.steps) {
     const step = Math.floor(cursor);
     const pace = player.scene.pace[step];
-    [cursor, seconds] = [Math.min(cursor + seconds / pace, step + 1), seconds - (step + 1 - cursor) * pace];
+    [cursor, seconds] = [
+      Math.min(cursor + seconds / pace, step + 1),
+      seconds - (step + 1 - cursor) * pace,
+    ];
   }
   seek(cursor);
   if (cursor >= player.steps) setPlaying(false);

@@ -73,7 +73,7 @@ def test_a_hypercube_has_one_cell_in_each_slice_of_each_range():
 def test_a_design_table_gives_rows_whose_blanks_keep_the_scenarios_value():
     Path("in").mkdir()
     Path("in/design.csv").write_text(
-        "Condition;forager.rule;forager.noise;forager.discount\na;;0,5;\nb;gittins;;\nc;gittins;0;0,5\n"
+        "Condition;forager.rule;Forager.Noise;forager.discount\na;;0,5;\nb;gittins;;\nc;gittins;0;0,5\n"
     )
     Path("in/study.toml").write_text('scenario = "physarum/8e-vs-16e"\ndesign = "design.csv"')
     cells = foragesim.study("in/study.toml").cells
@@ -99,6 +99,30 @@ def test_flower_files_vary_with_the_columns_that_the_scenario_names():
     stored = foragesim.open_study("out")
     assert means(stored, "intake_rate") == pytest.approx([1, 3])
     assert foragesim.solve(stored.scenario(1)).summary["mean"]["intake_rate"] == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    ("change", "energy", "handling_time"),
+    [
+        ({"meadow.flowers": "f.csv"}, 7, 3),
+        ({"meadow.flowers": "f.csv", "meadow.handling_time": 5}, 7, 5),
+        ({"meadow.flowers": "f.csv", "meadow.columns.energy": "sugar"}, 9, 3),
+        (
+            {"interventions": [{"move": 0, "flowers": "f.csv", "columns": {"energy": "sugar"}}]},
+            9,
+            3,
+        ),
+        ({"interventions.0": {"move": 0, "flowers": "f.csv", "noise": 0}}, 7, 3),
+    ],
+)
+def test_a_table_named_anywhere_in_a_cell_is_used_and_stored(change, energy, handling_time):
+    Path("f.csv").write_text("energy,sugar,handling_time\n7,9,3\n")
+    meadow = {"energy": [1, 2], "handling_time": [1, 2], "search_time": 0, "search_cost": 0}
+    scenario = insect(meadow, rule="accept_all") | {"encounters": 3, "replicates": 2}
+    result = foragesim.study({"scenario": scenario, "conditions": {"a": change}})
+    Path("f.csv").unlink()
+    again = foragesim.run(result.scenario(0), engine="compiled").summary["mean"]["intake_rate"]
+    assert [*means(result, "intake_rate"), again] == pytest.approx([energy / handling_time] * 2)
 
 
 def test_a_quoted_key_replaces_a_table_and_an_empty_string_removes_one():
@@ -172,6 +196,7 @@ MISTAKES = [
     ({"grid": {"forager.rule": ["delta_softmax"]}, "method": "exact"}, "cell 0.*no exact answer"),
     ({"hypercube": {"cells": 5, "forager.noise": [1, 0]}}, "hypercube.forager.noise needs low"),
     ({"sensitivity": {"method": "sobol", "samples": 100} | NOISE}, "power of 2. Use 128"),
+    ({"design": pd.DataFrame({"condition": ["a", ""], "seed": [1, 2]})}, "has no condition"),
     ({"design": "missing.csv"}, "missing.csv"),
     ({"design": pd.DataFrame({"condition": ["a", "a"], "seed": [1, 2]})}, "'a' twice"),
     (

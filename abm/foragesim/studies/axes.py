@@ -97,11 +97,15 @@ def _table_axis(source: str | pd.DataFrame, folder: Path) -> Axis:
     if not keys or not len(sheet):
         raise InputError(f"{sheet.source} varies nothing. Give it a column for each scenario key.")
     axis = Axis("design", [{} for _ in range(len(sheet))])
-    if names:
-        axis.labels["condition"] = sheet.text(names).tolist()
-        _refuse_repeats(f"the condition column of {sheet.source}", axis.labels["condition"])
+    if names and any(given := sheet.text(names).tolist()):
+        if "" in given:
+            raise InputError(f"{sheet.place(given.index(''))} has no condition. Name every row.")
+        _refuse_repeats(f"the condition column of {sheet.source}", given)
+        axis.labels["condition"] = given
     for column in keys:
-        key, values = column.strip(), _values(sheet, column)
+        # Groups and species may have capitals of their own, but no key begins with one.
+        key = column.strip() if column.strip()[:1].islower() else column.strip().lower()
+        values = _values(sheet, column)
         values = anchored(values, key=key)
         axis.labels[key] = [None if value is None else label(value) for value in values]
         for changes, value in zip(axis.changes, values, strict=True):

@@ -1,5 +1,6 @@
 """Flower tables in a study: read once, and known by their contents from then on."""
 
+import copy
 import functools
 import hashlib
 import json
@@ -35,9 +36,17 @@ def tables_of(scenario: Scenario) -> Iterator[tuple[str, FlowerTable]]:
 def with_tables_read(changes: Changes, tables: dict[str, FlowerTable]) -> Changes:
     """`changes`, with the tables that they name in place of files and columns."""
     kept = {key: value for key, value in changes.items() if "columns" not in key.split(".")}
-    for key, table in tables.items():
-        kept.pop(f"{key}.flowers", None)
-        kept |= {f"{key}.flowers": table, f"{key}.columns": None}
+    for section, table in tables.items():
+        outer = next((key for key in kept if f"{section}.".startswith(f"{key}.")), None)
+        if outer is None:
+            kept[f"{section}.flowers"] = table
+            continue
+        holder = kept[outer] = copy.copy(kept[outer])
+        if outer != section:  # it is the whole list of interventions
+            number = int(section.rpartition(".")[2])
+            holder = kept[outer][number] = dict(holder[number])
+        holder["flowers"] = table
+        holder.pop("columns", None)
     return kept
 
 

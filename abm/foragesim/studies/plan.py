@@ -15,6 +15,7 @@ from foragesim.studies.spec import Changes, Spec, Steps, anchored
 from foragesim.studies.strategies import freed
 
 DEFAULT_SEED = 1
+_TRAITS = ("meadow.energy", "meadow.handling_time")  # these overrule a table's columns
 
 
 class Plan:
@@ -67,7 +68,10 @@ class Plan:
         reading = [n if n in some else -1 for n, some in zip(levels, self._reading, strict=True)]
         if max(reading) < 0:
             return changes
-        if (key := (levels[0], *reading)) not in self._read:
+        changes = {key: self._set[key] for key in _TRAITS if key in self._set} | changes
+        if (
+            key := (levels[0], *reading, *(trait in changes for trait in _TRAITS))
+        ) not in self._read:
             # From the file, which may say what the columns of a table are called.
             scenario = load(self._sources[levels[0]], self._set | anchored(changes, self.folder))
             named = [name for name, value in changes.items() if reads_table(name, value)]
@@ -80,7 +84,10 @@ class Plan:
 
     def scenario(self, cell: int) -> Scenario:
         """A cell's scenario, before any strategy is found or kept."""
-        return load(self.base(cell), self.changes(cell))
+        changes = self.changes(cell)
+        if isinstance(table := changes.get("meadow.flowers"), FlowerTable):
+            changes["meadow.flowers"] = table.frame()  # like a file, it displaces drawn flowers
+        return load(self.base(cell), changes)
 
     def surprised(self, cell: int) -> bool:
         """Whether the cell's forager keeps the strategy of another cell, its baseline."""

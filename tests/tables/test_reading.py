@@ -46,6 +46,7 @@ FORMS = {
     "comments": "# from the field, 2024, plot 3\n" + CLEAN + "# the end\n",
     "blank rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
+    "totals": CLEAN + "\nTotal:,1232.625,22.5\n",
     "short row": CLEAN.replace("2.125,", "2.125"),
     "missing marker": CLEAN.replace("2.125,", "2.125,#N/A"),
     "thousands": CLEAN.replace("1200.5", '"1,200.5"'),

@@ -131,28 +131,21 @@ def _once_each(option: str, texts: list[str] | None) -> dict[str, str]:
 def _print_comparison(scores: Any) -> None:
     what = "moves with their sample counts" if scores.with_samples else "moves"
     print(*map(printable, scores.report), f"Scored {scores.moves:,} {what}.\n", sep="\n")
-    rows = [
-        (
-            row.Index,
-            f"{row.log_evidence:.2f}" + f" ±{row.error:.2f}" * (row.error > 0),
-            f"{row.per_move:.4f}",
-            _factor(row),
-            _noise(row),
-            row.jeffreys,
-        )
-        for row in scores.rules.itertuples()
-    ]
-    headings = "rule", "log evidence", "per move", "Bayes factor", "noise (95%)", "Jeffreys"
-    print_table(headings, rows, right=4)
+    rows, fits, own = [], [], _estimates(scores.parameters())
+    for row in scores.rules.itertuples():
+        evidence = f"{row.log_evidence:.2f}" + f" ±{row.error:.2f}" * (row.error > 0)
+        label = row.jeffreys.replace("barely worth mentioning", "bare mention")
+        rows.append((row.Index, evidence, f"{row.per_move:.4f}", _factor(row), label))
+        fits += [[row.Index, "noise", _noise(row), ""]]
+        fits += [["", *fit[1:]] for fit in own if fit[0] == row.Index]
+    print_table(("rule", "log evidence", "per move", "Bayes factor", "Jeffreys"), rows, right=3)
     print_unscored(scores.unscored)
-    if rows := _estimates(scores.parameters()):
-        for row in rows:
-            row.insert(-1, scores.priors[row[0]][row[1]])
-        print_table(("rule", "parameter", "estimate (95%)", "prior", "note"), rows)
-    for rule, own in scores.priors.items():
-        for name, prior in own.items():
-            if prior.startswith("held"):
-                print(f"{rule}.{name} is {prior}. To fit it: --prior {rule}.{name}=LOW:HIGH.\n")
+    print_table(("rule", "parameter", "posterior (95%)", "note"), fits)
+    print("Priors (change one with --prior)\n  noise: uniform, 0 to 1")
+    for rule, priors in scores.priors.items():
+        for name, prior in priors.items():
+            print(f"  {rule}.{name}: {prior}")
+    print()
 
 
 def _print_groups(scores: Any, individuals: bool) -> None:
@@ -167,7 +160,7 @@ def _print_groups(scores: Any, individuals: bool) -> None:
         headings = "treatment", "moves", "per move", "noise (95%)", "best", "next (Bayes factor)"
         print_table(headings, rows, right=3)
         if scores.organism == "insect" and (fits := _estimates(scores.parameters("treatment"))):
-            print_table(("treatment", "rule", "parameter", "estimate (95%)", "note"), fits)
+            print_table(("treatment", "rule", "parameter", "posterior (95%)", "note"), fits)
     elif scores.count("treatment") > 1:
         _print_wins(scores.treatments, "treatment")
     if scores.count("individual") > 1 and individuals:
@@ -184,16 +177,17 @@ def _print_wins(table: Any, by: str) -> None:
 
 
 def _print_check(scores: Any) -> None:
-    print(f"Predictive check of {scores.best}\n")
     table, rows = scores.check(), []
-    for row in table.itertuples(index=False):
-        observed = f"{row.observed:.3f} ({row.low:.3f} to {row.high:.3f})"
-        label = f"{row[0]}{' ' if scores.organism == 'physarum' else ': '}{row[1]}"
-        rows.append((label, f"{row.moves:,}", f"{row.predicted:.3f}", observed))
+    for row in table[: 12 * _FEW_TREATMENTS].itertuples():
+        if scores.organism == "physarum":
+            case = f"{row.check} {row.case}"
+        else:
+            case = f"{row.treatment}: " * (scores.count("treatment") > 1) + row.flowers
+        observed = f"{row.observed:.3f} ({row.low:.3f}-{row.high:.3f})"
+        rows.append((case, f"{row.moves:,}", f"{row.predicted:.3f}", observed, row.rule))
     what = "share of moves" if scores.organism == "physarum" else "accepted, by energy and time"
-    print_table(
-        (what, "moves", "predicted", "observed (95%)"), rows[: 12 * _FEW_TREATMENTS], right=3
-    )
+    print("Predictive check of the best rule\n")
+    print_table((what, "moves", "predicted", "observed (95%)", "rule"), rows, right=3)
 
 
 def _print_beliefs(table: Any, best_changes: bool, order_changes: bool) -> None:

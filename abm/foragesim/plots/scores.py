@@ -16,8 +16,9 @@ def plot_scores(scores: Any) -> Plot:
     first, second = figure.subplots(1, 2, width_ratios=(1.15, 1))
     draw_comparison(first, scores)
     check = _check_arms if scores.organism == "physarum" else _check_flowers
-    check(second, scores.check())
-    second.set_title(f"Predictive check of {plain(scores.best, 30)} (95% bars)")
+    check(second, table := scores.check())
+    rules = plain(" and ".join(table["rule"].unique()), 32)
+    second.set_title(f"Predictive check of {rules} (95% bars)")
     return figure
 
 
@@ -45,6 +46,7 @@ def draw_comparison(axes: Any, scores: Any) -> None:
 
 def _check_arms(axes: Any, table: pd.DataFrame) -> None:
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+    table = table[table["moves"] >= min(10, table["moves"].max())]  # fewer would only mislead
     rights = table["check"].str.startswith("right")
     _dots(axes, table[rights], "predicted", color=BLUE, label="moves right")
     for (_, row), marker in zip(table[~rights].groupby("case"), "sD", strict=False):
@@ -66,7 +68,8 @@ def _check_flowers(axes: Any, table: pd.DataFrame) -> None:
             x = pd.Index(kinds).get_indexer(rows["flowers"]) + 0.5 * (
                 (number + 0.5) / len(treatments) - 0.5
             )
-        label = "observed" if len(treatments) == 1 else f"observed in {plain(name, 24)}"
+        label = "observed" if len(treatments) == 1 else f"in {plain(name, 20)}"
+        label += f" ({plain(rows['rule'].iloc[0], 20)})" * (table["rule"].nunique() > 1)
         _dots(axes, rows.assign(x=x), "x", color=PALETTE[number], label=label)
         marks = {"marker": "_", "markersize": 14, "linestyle": "none"} if named else {}
         axes.plot(x, rows["predicted"], color=PALETTE[number], **marks)

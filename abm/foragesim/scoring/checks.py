@@ -16,12 +16,10 @@ _BINS = 10
 _Z = 1.959964
 
 
-def predictions(
-    rule: Rule, moves: Moves, groups: Groups, typical: list[dict[str, float]], noise: Any
-) -> np.ndarray:
-    """P(right) or P(accept) at each scored move, under its own group's fit."""
+def predictions(moves: Moves, groups: Groups, fitted: list[tuple[Rule, Any, float]]) -> np.ndarray:
+    """P(right) or P(accept) at each scored move, under its group's rule, parameters and noise."""
     expected = np.full(len(moves), np.nan)
-    for group, (values, level) in enumerate(zip(typical, noise, strict=True)):
+    for group, (rule, values, level) in enumerate(fitted):
         rows = groups.rows_of(group)
         part = moves if len(groups) == 1 else moves.scoring_only(rows)
         expected[rows] = with_noise(likelihood(rule, part, Groups(part)).predict(values), level)
@@ -34,7 +32,7 @@ def check_arms(moves: Moves, expected: np.ndarray) -> pd.DataFrame:
     bins = (expected[scored] * _BINS + 0.5).astype(np.int8)
     labels = [f"near {middle / _BINS:g}" for middle in range(_BINS + 1)]
     calibration = _tally(bins, choice[scored], expected[scored], case=labels)
-    calibration.insert(0, "check", "right, when predicted")
+    calibration.insert(0, "check", "right, if predicted")
 
     follows = scored[1:] & ~moves["forced"][:-1] & (np.diff(moves["sequence"]) == 0)
     last, now = choice[:-1][follows], expected[1:][follows]

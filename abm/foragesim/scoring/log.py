@@ -224,8 +224,8 @@ def _verdicts(files: _Files) -> dict[str, Any]:
         data = {name: column[known] for name, column in (data | {role: values}).items()}
     files.refuse("handling_time", data["handling_time"] < 1e-12, "is not above 0. Correct it.")
     if "samples" in data:
-        odd = (data["samples"] < 0) | (data["samples"] % 1 > 0) | (data["samples"] > 10**6)
-        files.refuse("samples", odd, "is not a whole number from 0 to 1,000,000. Correct it.")
+        odd = (data["samples"] < 0) | (data["samples"] % 1 > 0) | (data["samples"] > 10**4)
+        files.refuse("samples", odd, "is not a whole number from 0 to 10,000. Correct it.")
         data["samples"] = data["samples"].astype(np.int32)
     if "species" in files.roles:
         data["species"] = _categorical(files.labels(files.roles["species"][0]))

@@ -175,7 +175,7 @@ def _condense(q: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
     top = 1023 << _BITS
     for move in range(len(q)):
         leading = np.int64(np.float64(q[move]).view(np.uint64) >> np.uint64(52 - _BITS))
-        row = min(max(top - leading, 0), len(bins) - 1)
+        row = min(max(top - int(leading), 0), len(bins) - 1)
         if bins[row, 0] == 0:
             bins[row, 4] = q[move]
         weight, offset = weights[move] if len(weights) else 1.0, q[move] - bins[row, 4]

@@ -103,8 +103,12 @@ def _in_meadow(
 ) -> tuple[Moves, list[str]]:
     meadow, forager = scenario.meadow, scenario.forager
     energy, handling_time = frame["energy"].to_numpy(), frame["handling_time"].to_numpy()
-    given = bool(meadow.model_fields_set & Community.model_fields.keys())
-    if not given and meadow.search_time is None:
+    described = bool(meadow.model_fields_set & Community.model_fields.keys())
+    # Without a seed, flowers drawn from ranges would not be those of any one meadow.
+    given = described and bool(
+        meadow.table or meadow.species or meadow.space or scenario.seed is not None
+    )
+    if not described and meadow.search_time is None:
         raise InputError(
             "an insect weighs a flower against the search for the next, so scoring needs the mean "
             "search time. Add --set meadow.search_time=TIME, or give a --scenario."

@@ -112,6 +112,10 @@ def power(
             name = f"{scenario.name} ({number})" if scenario.name in preferences else scenario.name
             preferences[name] = _preference(scenario, seed)
     result = Power(alpha, target, replicates, *detection(preferences, alpha, target, replicates))
+    if not preferences and experiments == 0:
+        raise InputError(
+            "an insect has no arms to prefer, so only recovery is left. Raise experiments."
+        )
     if not design or experiments == 0:
         return result
     if experiments is None:

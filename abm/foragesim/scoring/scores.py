@@ -40,7 +40,7 @@ class Scores:
         """Whether sample counts are scored with the choices."""
         self._overall = compare(self._priors, moves, progress=progress)
         self._compared: dict[str, Comparison] = {}
-        self._checks: dict[Rule, pd.DataFrame] = {}
+        self._checks: dict[str | None, pd.DataFrame] = {}
 
     @property
     def rules(self) -> pd.DataFrame:
@@ -75,19 +75,29 @@ class Scores:
         return (self._by(by) if by else self._overall).parameters
 
     def check(self, rule: str | None = None) -> pd.DataFrame:
-        """What a rule predicts beside what was observed; by default for the best rule."""
-        found = self._rule(rule or self.best)
-        if found not in self._checks:
-            self._checks[found] = self._check(found)
-        return self._checks[found].copy()
+        """What a rule predicts beside what was observed; by default the best rule.
 
-    def _check(self, found: Rule) -> pd.DataFrame:
+        The insect is checked in each treatment, under the best rule and the fit of that one.
+        """
+        if rule not in self._checks:
+            self._checks[rule] = self._check(rule)
+        return self._checks[rule].copy()
+
+    def _check(self, name: str | None) -> pd.DataFrame:
         by = None if self.organism == "physarum" else "treatment"
         scores, _, typical = self._by(by) if by else self._overall
-        noise = scores.loc[scores["rule"] == found.name, "noise"]
-        groups = Groups(self._moves, by)
-        expected = predictions(found, self._moves, groups, typical[found.name], noise)
-        return (check_flowers if by else check_arms)(self._moves, expected)
+        fits = scores.set_axis(scores.index // len(self._priors))  # by group
+        fits = (
+            fits[fits["rule"] == self._rule(name).name] if name else fits[~fits.index.duplicated()]
+        )
+        fitted = [
+            (self._rule(f.rule), typical[f.rule][f.Index], f.noise) for f in fits.itertuples()
+        ]
+        expected = predictions(self._moves, Groups(self._moves, by), fitted)
+        if not by:
+            return check_arms(self._moves, expected).assign(rule=fits["rule"].iloc[0])
+        table = check_flowers(self._moves, expected)
+        return table.merge(fits[["treatment", "rule"]], on="treatment")
 
     def beliefs(self, priors: Sequence[tuple[float, float]] = BELIEFS) -> pd.DataFrame:
         """The comparison again, for a forager whose beliefs start at each Beta(a, b)."""

@@ -53,6 +53,8 @@ class _Solver:
     def __init__(
         self, rule: Rule, signal: Signal, counts: np.ndarray | None, cap: int, fineness: int
     ) -> None:
+        if counts is not None and rule is not dss:  # a far cap changes no count that was logged
+            cap = min(cap, max(int(counts.max()) + 1, 1000))
         self._rule, self._cap, self._walks = rule, cap, WALKS * fineness**3
         self._counts, self._blend = counts, None
         self._node = distinct(signal, len(signal.benefit))

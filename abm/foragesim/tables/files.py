@@ -24,6 +24,10 @@ MAX_BYTES = 2 * 10**9
 MAX_WORKBOOK_BYTES = 5 * 10**8  # once unpacked
 MAX_ROWS = 50_000_000
 
+_SUMS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
+_MEANS = ("mean", "average", "median", "sd")
+_SMALL = 2**25  # bytes, up to which a file may come from a spreadsheet
+
 Names = Sequence[str] | None
 
 
@@ -32,8 +36,8 @@ def read_table(
 ) -> Sheet:
     """Read a table from a file or a DataFrame, without its title and blank rows.
 
-    `names` names the columns of a file that has no header. If some columns are `wanted`, no
-    others are kept, which saves memory.
+    `names` names the columns of a file that has no header. If some columns are `wanted`, the
+    others may be left out, which saves memory.
     """
     keys = {name_key(name) for name in wanted}
     if isinstance(source, pd.DataFrame):
@@ -45,13 +49,13 @@ def read_table(
     _limit(path, path.stat().st_size, MAX_BYTES, "bytes")
     with path.open("rb") as file:
         read = {b"PAR1": _from_parquet, b"PK\3\4": _from_workbook}.get(file.read(4), _from_text)
-    return _without_blanks(read(path, names, keys))
+    return _without_totals(_without_blanks(read(path, names, keys)))
 
 
 def _from_text(path: Path, names: Names, keys: set[str]) -> Sheet:
     dialect = sniff(path, keys, names)
     header = _header(path, dialect.layout, names)
-    kept = _kept(header, keys)
+    kept = _kept(header, keys, first=path.stat().st_size < _SMALL)
     table, rows = read_body(path, dialect, len(header), kept)
     _limit(path, len(rows), MAX_ROWS, "rows")
     encoding = dialect.encoding.replace("_", "-").upper()
@@ -80,7 +84,7 @@ def _from_workbook(path: Path, names: Names, keys: set[str]) -> Sheet:
     if sum(layout.numbers > 0 for layout in layouts.values()) > 1:
         notice(f'{path} has several sheets. Only "{title}" is read.')
     header, body = _header(path, layout, names), cells[layout.start :]
-    kept = _kept(header, keys)
+    kept = _kept(header, keys, first=True)
     columns = [pa.array([r[i] if i < len(r) else "" for r in body], pa.string()) for i in kept]
     table = pa.table(columns, [header[i] for i in kept])
     rows = np.arange(len(body)) + layout.start + 1
@@ -164,9 +168,10 @@ def _header(source: Path | str, layout: Layout, names: Names) -> list[str]:
     return [" ".join(name.split()) for name in header]
 
 
-def _kept(header: list[str], keys: set[str]) -> list[int]:
-    """The columns to keep: at least one, so that the rows can be counted."""
-    return [i for i, name in enumerate(header) if not keys or name_key(name) in keys] or [0]
+def _kept(header: list[str], keys: set[str], first: bool = False) -> list[int]:
+    """The columns to keep. The `first` is where a row of totals would be labelled."""
+    wanted = [not keys or name_key(name) in keys for name in header]
+    return [i for i, keep in enumerate(wanted) if keep or (i == 0 and (first or not any(wanted)))]
 
 
 def _top(layout: Layout, names: Names) -> str:
@@ -189,6 +194,20 @@ def _without_blanks(sheet: Sheet) -> Sheet:
             return sheet
         blank &= np.concatenate([blank[:0], *map(_is_empty, column.chunks)])
     return replace(sheet.only(~blank), blank_rows=int(blank.sum()))
+
+
+def _without_totals(sheet: Sheet) -> Sheet:
+    """Drop the sums and means that people add under a table."""
+    keep = np.ones(len(sheet), bool)
+    for position in range(len(sheet) - 1, 0, -1):
+        cells = (column[position].as_py() for column in sheet.table.columns)
+        label = next((cell.strip(" :") for cell in cells if isinstance(cell, str) and cell), "")
+        # In a short table, "average" may well be one of the things that are listed.
+        if label.lower() not in _SUMS + _MEANS * (position > 5):
+            break
+        notice(f'{sheet.place(position)}: skipped, as "{label}" sums up the rows above.')
+        keep[position] = False
+    return sheet.only(keep)
 
 
 def _is_empty(cells: pa.Array) -> np.ndarray:

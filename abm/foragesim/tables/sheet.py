@@ -124,6 +124,8 @@ class Sheet:
             raise InputError(
                 f'{self.source}: column "{column}" holds {cells.type}. Use numbers or text.'
             ) from None
+        if merged:
+            texts = [pc.replace_substring(text, "\u00a0", " ") for text in texts]
         values = pa.concat_arrays([*texts, pa.array([""])]).fill_null("")
         starts = np.cumsum([0, *map(len, texts)], dtype=np.int32)
         own = (pc.add(p.indices.cast(pa.int32()), s) for p, s in zip(parts, starts, strict=False))

@@ -1,6 +1,5 @@
 """Compare the solvers with simulation on random scenarios, and the optimiser with brute force.
 
-From analysis/: python -m verification [--scenarios N] [--replicates N] [--seed S] [--out x.csv]
 It exits with status 1 if any check fails.
 """
 

@@ -116,7 +116,7 @@ def test_risk_with_dangerous_search_is_rate_with_longer_search():
     gain = (f["p_accept"] * f["energy"]).mean() - 0.2
     risk = 4e-3 + (2e-6 * f["samples"] + 1e-5 * f["p_accept"] * f["handling_time"]).mean()
     assert best.value == pytest.approx(gain / risk)
-    assert best.surface()["value"].max() == pytest.approx(best.value)
+    assert best.surface()["objective"].max() == pytest.approx(best.value)
 
 
 def test_given_parameters_are_held_only_when_asked():

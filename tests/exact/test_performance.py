@@ -29,7 +29,10 @@ def test_the_optimum_scores_one_and_blind_rules_zero(rule, parameters, expected)
 
 
 def test_a_rule_with_a_state_is_simulated_and_says_so():
-    @choice_rule(state={"food": 1}, update=lambda arm, chosen, reward: arm.food + chosen * reward)
+    def tally(arm, chosen, reward):
+        return arm.food + chosen * reward
+
+    @choice_rule(state={"food": 1}, update=tally)
     def counting(left, right):
         return right.food / (left.food + right.food)
 

@@ -63,5 +63,5 @@ def test_optimise_plots_a_surface_for_each_group():
     assert "Optimised accept for net energy per unit of risk" in outcome.out
     assert "lone, informed insect" in outcome.out
     folder = Path("runs/shared-meadow-optimum")
-    assert list(pd.read_csv(folder / "surface-1.csv")) == ["accept", "value"]
+    assert list(pd.read_csv(folder / "surface-1.csv")) == ["accept", "objective"]
     assert (folder / "figure-2.png").exists()

@@ -56,14 +56,12 @@ def check_strategies(scenario: Scenario) -> None:
 
 def with_strategies(scenario: InsectScenario, found: Mapping[str, Mapping[str, float]]) -> Any:
     """`scenario`, with each group in `found` given those parameters."""
-    given = {"strategy": "given"}
+    keys = {group: {"strategy": "given", **parameters} for group, parameters in found.items()}
     if not scenario.groups:
-        return load(scenario, {f"forager.{k}": v for k, v in {**given, **found[""]}.items()})
-    groups = {
-        name: own | given | dict(found.get(name, {}))
-        for name, own in scenario._data["groups"].items()
-    }
-    return load(scenario, {"groups": groups, "forager.strategy": "given"})
+        return load(scenario, {f"forager.{key}": value for key, value in keys[""].items()})
+    # A group's name may hold a dot, so the groups are replaced whole.
+    groups = {name: own | keys.get(name, {}) for name, own in scenario._data["groups"].items()}
+    return load(scenario, {"groups": groups})
 
 
 def lone_note(scenario: InsectScenario) -> str:

@@ -89,9 +89,14 @@ class LoneInsect:
         return Signal(*np.broadcast_arrays(*signal))
 
     @property
+    def overruled(self) -> bool:
+        """Whether Eq. 3 decides instead of the rule, as dividing by q~ would reverse it."""
+        return self.forager.decision.evidence in ("sampled", "exact") and self.expected[0] <= 0
+
+    @property
     def walks(self) -> bool:
         """Whether verdicts come from summing samples."""
-        return self.forager.decision.evidence == "sampled" and self.expected[0] > 0
+        return self.forager.decision.evidence == "sampled" and not self.overruled
 
     @property
     def exact(self) -> bool:
@@ -103,7 +108,7 @@ class LoneInsect:
         rule, cap = forager.decision, forager.max_samples
         if self.walks:
             return verdict_totals(rule, parameters, self.signal, cap, walks, seed)
-        if rule.evidence in ("sampled", "exact") and self.expected[0] <= 0:
+        if self.overruled:
             accepted = beats_next(self.energy, self.handling_time, *self.expected)
             return Totals(ones * accepted, 0 * ones, ones * (rule.evidence == "sampled"))
         seen = {

@@ -86,7 +86,8 @@ def _compare(
     if exact:
         own, unsure = gains(optimal=False), 0.0
     else:
-        densities = np.random.default_rng(0).beta(alpha, beta, (_SIMULATED_MOVES // needed, 2))
+        games = min(_SIMULATED_MOVES // needed, 10**6)
+        densities = np.random.default_rng(0).beta(alpha, beta, (games, 2))
         won = np.zeros(len(densities))
         _play(module, single(MEMORY), looks_ahead, noise, discount, needed, densities, won)
         own, unsure = np.full(2, won.mean()), 3.3 * won.std() / math.sqrt(len(won))

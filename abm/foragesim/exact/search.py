@@ -74,8 +74,10 @@ def climb(
     return Summit(best, place, settled=False)
 
 
-def evolve(value: Function, start: np.ndarray, low: np.ndarray, high: np.ndarray) -> Summit:
-    """A global search that asks nothing of `value`, not even smoothness."""
+def evolve(
+    value: Function, start: np.ndarray, low: np.ndarray, high: np.ndarray, spread: float = 1e-7
+) -> Summit:
+    """A global search that needs no smoothness. It ends when its trials agree within `spread`."""
     from scipy.optimize import Bounds, differential_evolution
 
     # Reaching past the box and clipping lets the search land exactly on an edge.
@@ -85,9 +87,9 @@ def evolve(value: Function, start: np.ndarray, low: np.ndarray, high: np.ndarray
         Bounds(low - margin, high + margin),
         strategy="randtobest1bin",
         x0=start,
-        popsize=max(60 // len(start), 10),
+        popsize=max(40 // len(start), 10),
         maxiter=40 + 5 * len(start),
-        tol=100 * TOLERANCE,
+        tol=spread,
         polish=False,
         seed=0,
     )
@@ -105,7 +107,7 @@ def polish(value: Function, start: np.ndarray, low: np.ndarray, high: np.ndarray
         method="Nelder-Mead",
         options={
             "initial_simplex": np.vstack([start, start + np.diag(sides)]),
-            "xatol": 1e-4 * (high - low).max(),
+            "xatol": 3e-4 * (high - low).max(),
             "fatol": np.inf,
             "maxfev": 50 * len(start),
         },

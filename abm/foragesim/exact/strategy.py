@@ -18,9 +18,9 @@ from foragesim.exact.walk import fixed_sample
 from foragesim.scenario.insect import InsectForager
 from foragesim.scenario.meadow import Meadow, Predation
 
-COARSE = 16
-"""A first look at a large meadow merges its flowers into this number squared of kinds."""
-ROUGH_SAMPLES, FINE_SAMPLES = 2e5, 6e6
+COARSE, FINE = 16, 128
+"""A large meadow is merged into these numbers squared of kinds, for a first and a last look."""
+ROUGH_SAMPLES, FINE_SAMPLES = 2e5, 1e7
 """Samples drawn to judge one strategy of a user's rule, in the global and the local search."""
 
 _SURVEY = 9
@@ -66,12 +66,13 @@ def best_strategy(insect: LoneInsect, held: Parameters) -> Strategy:
     check_optimisable(insect.forager, insect.meadow, held)
     rule = insect.forager.decision
     values = rule.values(held)
-    overruled = rule.evidence in ("sampled", "exact") and insect.expected[0] <= 0
-    if values.keys() == held.keys() or overruled:
+    if values.keys() == held.keys() or insect.overruled:
         if rule is dss:
             values["samples"] = min(values["samples"], insect.forager.max_samples)
         return Strategy(values, [])
-    found, edges = {dss: _best_dss, drw: _best_drw}.get(rule, _best_own)(insect, held)
+    found, edges = {dss: _best_dss, drw: _best_drw}.get(rule, _best_own)(
+        insect.coarsened(FINE), held
+    )
     found = {name: float(value) for name, value in found.items()}
     return Strategy(rule.values({**found, **held}), [name for name in edges if name not in held])
 
@@ -211,7 +212,8 @@ def _best_own(insect: LoneInsect, held: Parameters) -> Strategy:
         return lambda place: fitness(meadow, strategy(place), walks)
 
     low, middle, high = (np.full(len(free), x) for x in (0.0, 0.5, 1.0))
-    rough = evolve(judged_by(insect.coarsened(COARSE), ROUGH_SAMPLES, middle), middle, low, high)
+    roughly = judged_by(insect.coarsened(COARSE), ROUGH_SAMPLES, middle)
+    rough = evolve(roughly, middle, low, high, 1e-7 if insect.exact else 1e-3)
     found = strategy(
         polish(judged_by(insect, FINE_SAMPLES, rough.place), rough.place, low, high)[1]
     )

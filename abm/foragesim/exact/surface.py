@@ -15,13 +15,13 @@ _POINTS = 25
 
 
 def surface(insect: LoneInsect, best: Parameters, names: Sequence[str]) -> dict[str, np.ndarray]:
-    """Columns of the parameters in `names` and of their "value", with the others at their best."""
+    """Columns of the parameters in `names` and of "objective", the others being at their best."""
     meadow = insect.coarsened(2 * COARSE)
     walks = meadow.affordable_walks(best, 2 * ROUGH_SAMPLES)
     grid = np.array(list(itertools.product(*(_axis(insect, best, name) for name in names))))
     strategies = ({**best, **dict(zip(names, row, strict=True))} for row in grid.tolist())
     values = np.array([fitness(meadow, strategy, walks) for strategy in strategies])
-    return dict(zip(names, grid.T, strict=True)) | {"value": values}
+    return dict(zip(names, grid.T, strict=True)) | {"objective": values}
 
 
 def _axis(insect: LoneInsect, best: Parameters, name: str) -> np.ndarray:

@@ -54,7 +54,7 @@ def plot_optimum(optimum: Any, surface: pd.DataFrame, objective: str) -> Plot:
     """The fitness surface, beside the flowers that the best strategy accepts."""
     figure, (axes, second) = _frame(optimum, panels=2)
     names = [name for name in surface.columns[:-1] if surface[name].nunique() > 1]
-    names, values = names or [surface.columns[0]], surface.iloc[:, -1]
+    names, values = names or [surface.columns[0]], surface["objective"]
     best = [optimum.forager[name] for name in names]
     if len(names) == 1:
         axes.plot(surface[names[0]], values)

@@ -1,6 +1,7 @@
 """What `solve` and `optimise` return."""
 
 import functools
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,9 +28,10 @@ MAX_TIMES = 2 * 10**7
 """Flowers times samples in `times`."""
 
 OBJECTIVES = {"rate": "net energy per unit of time", "risk": "net energy per unit of risk"}
+OVERRULED = "A search costs more than a mean flower gives, so Eq. 3 decides, whatever the rule."
 
 
-class Solution:
+class Solution(ABC):
     """The expected values of what `run` measures."""
 
     exact = True
@@ -63,8 +65,9 @@ class Solution:
         values = np.array([list(column.values()) for column in self._columns.values()])
         return pd.DataFrame(values.T, measures, list(self._columns))
 
+    @abstractmethod
     def plot(self) -> "Figure":
-        raise NotImplementedError
+        """The figure that `save` writes."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -223,13 +226,15 @@ class Optimum(MeadowSolution):
         note: str,
     ) -> None:
         super().__init__(scenario, land, insect)
-        self.free = [name for name in strategy.parameters if name not in held]
+        self.free = [
+            name for name in strategy.parameters if name not in held and not insect.overruled
+        ]
         """The parameters that were optimised."""
         self.edges = strategy.edges
         """Those that do as well at an end of their range."""
         self.objective = insect.forager.objective
-        self.note = note
-        """What the optimum leaves out of the scenario, if anything."""
+        self.note = f"{note} {OVERRULED * insect.overruled}".strip()
+        """What a reader should know of this optimum, if anything."""
         self.groups: dict[str, Optimum] = {}
         """The optimum of every group, if the scenario has groups. This one is the first."""
 
@@ -240,7 +245,7 @@ class Optimum(MeadowSolution):
         return float(self._insect.value(kinds["p_accept"], kinds["samples"], lapsed=True))
 
     def surface(self, *names: str) -> pd.DataFrame:
-        """The objective's `value` over one or two parameters: by default the first free ones."""
+        """The `objective` over one or two parameters: by default the first free ones."""
         for name in set(names) - set(self.free):
             raise InputError(f'"{name}" was not optimised. {suggest(name, self.free)}')
         if len(names) > 2:

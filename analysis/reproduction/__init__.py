@@ -1,0 +1,1 @@
+"""The results of both papers, rebuilt: their data, figures and claims."""

@@ -144,6 +144,14 @@ def test_a_long_replicate_shows_its_start_and_says_how_to_see_the_rest(caplog, m
     assert "--events 501:1000" in caplog.text
 
 
+def test_too_many_samples_are_refused_with_a_window_that_fits(monkeypatch):
+    monkeypatch.setattr("foragesim.playback.sources.MAX_SAMPLES", 200_000)
+    scenario = insect(rule="dss", samples=5000, max_samples=5000)
+    with pytest.raises(fs.InputError, match="too many to draw") as refusal:
+        fs.play(scenario)
+    assert fs.play(scenario, events=str(refusal.value).split()[-1].rstrip(".")).scene(0).remark
+
+
 @pytest.mark.parametrize("name", ["physarum/31-vs-31", "insect/fig3", "insect/shared-meadow"])
 def test_a_default_page_is_under_a_megabyte(name):
     assert len(fs.play(name).html.encode()) < 10**6

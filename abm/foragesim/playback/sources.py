@@ -17,6 +17,9 @@ from foragesim.scenario.manifest import require_same_rule
 from foragesim.worlds import Setup, set_up
 from foragesim.worlds.logs import written
 
+MAX_SAMPLES = 15_000_000
+"""Of evidence, in one recording."""
+
 _USUAL_REPLICATES = 10
 _TITLES = {"physarum": "Physarum in its arena", "insect": "Foraging in a meadow"}
 _STAND_INS = {"physarum": "random", "insect": "accept_all"}
@@ -66,6 +69,14 @@ class Simulated:
                 break
             if status["events"] + 100 * under_way < events.start:
                 status["paths"] = 0  # samples from long before the window would only fill memory
+            if status["paths"] > MAX_SAMPLES:
+                fewer = (
+                    f"{events.start}:{(events.start + max(status['events'], events.start)) // 2}"
+                )
+                raise InputError(
+                    f"{self.name}: these events hold over {MAX_SAMPLES:,} samples, too many to "
+                    f"draw. Choose fewer, as with --events {fewer}."
+                )
         return recorded(self.setup, replicate, logs_of(self.setup, world), complete=bool(finished))
 
 

@@ -183,3 +183,18 @@ def test_a_run_records_the_strategy_that_it_found():
 def test_mistakes_are_named(scenario, options, message):
     with pytest.raises(InputError, match=message):
         foragesim.optimise(scenario, **options)
+
+
+def test_clear_evidence_does_not_hide_the_best_cut_among_many():
+    rng = np.random.default_rng(5)
+    table = pd.DataFrame(
+        rng.lognormal((6, 4, 0), (2, 1.5, 2), (60, 3)),
+        columns=["energy", "handling_time", "abundance"],
+    )
+    scenario = insect(
+        {"flowers": table, "search_time": 1}, rule="dss", energy_noise=0.01, handling_noise=0.01
+    )
+    best = foragesim.optimise(scenario)
+    utilities = np.sort(best.flowers["utility"])
+    cuts = (utilities[1:] + utilities[:-1]) / 2
+    assert max(rate(scenario, samples=1, threshold=cut) for cut in cuts) <= best.value * (1 + 1e-7)

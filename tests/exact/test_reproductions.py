@@ -49,7 +49,7 @@ def test_table_s1_gives_the_printed_p_values_and_the_known_predictions():
         0.80,
     ]
 
-    relative = reid_data.performance(shapes=(0.5, 5), discounts=(0.5, 0.9))
+    relative = reid_data.performance(shapes=(0.5, 1, 5), discounts=(0.5, 0.9))
     evidence = pd.DataFrame({"rule": ["relative_successes"], "log_evidence": [0.0]})
     found = verdicts(reid_data.claims(table, evidence, relative))
     assert list(found.values()) == [True, *[None] * 4, *[True, True, False] * 2]

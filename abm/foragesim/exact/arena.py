@@ -149,9 +149,8 @@ def _carry(
                     _recall(memory, RIGHT, right, that)
                     to_left = to_right = 0.0
                     for last in range(lasts):
-                        chance = chances[last, that]
-                        if chance > 0:
-                            chances[last, that] = 0.0
+                        chance, chances[last, that] = chances[last, that], 0.0
+                        if chance > 1e-200:  # smaller ones would underflow, which is slow
                             memory.last[LEFT], memory.last[RIGHT] = moved * (1 - last), last
                             p = choices[this, that] if len(choices) else choose(module, memory)
                             to_right += chance * with_noise(p, noise)

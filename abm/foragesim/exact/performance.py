@@ -143,8 +143,8 @@ def _induct(
                         right = right_mean * (1 + discount * after_right[food, blanks, found + 1])
                         right += (1 - right_mean) * discount * after_right[food, blanks, found]
                     for last in range(lasts):
-                        memory.last[LEFT] = moves > 0 and last == LEFT
-                        memory.last[RIGHT] = moves > 0 and last == RIGHT
+                        memory.last[LEFT] = moves > rights and last == LEFT
+                        memory.last[RIGHT] = rights > 0 and last == RIGHT
                         p = right > left if optimal else with_noise(choose(module, memory), noise)
                         worth[last, food, blanks, found] = left + p * (right - left)
 

@@ -109,7 +109,7 @@ def _best_dss(insect: LoneInsect, held: Parameters) -> Strategy:
     (drift, sd), cap = drift_and_sd(insect.signal), insect.forager.max_samples
     # With little noise the rate changes in steps, at the flowers' own drifts.
     steps = np.unique(drift)
-    between = ((steps[1:] + steps[:-1]) / 2)[:: len(steps) // (200 if sd.min() == 0 else 24) + 1]
+    between = ((steps[1:] + steps[:-1]) / 2)[:: len(steps) // 200 + 1]
     evenly, reaches = np.linspace(0, 1, 25), {}
 
     def rates(samples: float, thresholds: np.ndarray) -> np.ndarray:

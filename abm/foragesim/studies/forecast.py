@@ -13,6 +13,7 @@ import numpy as np
 from foragesim.studies.cells import PILOT, Trial
 from foragesim.studies.plan import Plan
 from foragesim.studies.strategies import Strategies
+from foragesim.studies.workers import useful_threads
 
 _CELLS_TIMED = 100
 _SECONDS_ALLOWED = 2.0
@@ -62,7 +63,8 @@ def forecast(plan: Plan, jobs: int) -> Forecast:
             spent += seconds
         if spent > _SECONDS_ALLOWED and len(costs) >= 3:
             break
-    seconds = len(plan) * (float(np.mean(costs or 0)) / jobs + _SECONDS_PER_CELL)
+    each = float(np.mean(costs or 0))
+    seconds = len(plan) * (each / useful_threads(each, jobs) + _SECONDS_PER_CELL)
     return Forecast(plan.name, len(plan), len(plan) - plan.designed, jobs, seconds)
 
 

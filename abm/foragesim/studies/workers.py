@@ -40,10 +40,9 @@ class Threads:
         self._pace, self._paced = 0.0, -math.inf
 
     def slots(self) -> int:
-        """Quick cells are mostly Python, and further threads would only fight for the GIL."""
-        if time.monotonic() > self._paced + 0.5:
+        if time.monotonic() > self._paced + 0.5:  # the cells under way are slow ones
             return self._jobs
-        return min(max(round(self._pace / _PYTHON_SECONDS_PER_CELL), 1), self._jobs)
+        return useful_threads(self._pace, self._jobs)
 
     def submit(self, cells: list[int]) -> Any:
         return self._pool.submit(self._run, cells)
@@ -56,6 +55,11 @@ class Threads:
         outcomes = self._runner.run(cells)
         self._pace, self._paced = (time.thread_time() - start) / len(outcomes), time.monotonic()
         return outcomes
+
+
+def useful_threads(seconds_per_cell: float, jobs: int) -> int:
+    """Quick cells are mostly Python, and further threads would only fight for the GIL."""
+    return min(int(seconds_per_cell / _PYTHON_SECONDS_PER_CELL) + 1, jobs)
 
 
 @contextlib.contextmanager

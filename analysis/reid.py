@@ -28,6 +28,7 @@ def exhibits() -> Iterator[Exhibit]:
 
     table, fits = data.table_s1(curves), data.end_point_fits()
     yield Exhibit("reid-table-s1", table, draw.predictions(table, fits))
+    yield Exhibit("reid-p-values", data.p_values(table))
     yield Exhibit("reid-end-point-fits", fits)
     yield Exhibit("reid-claims", claims_table(data.claims(table, fits, relative)))
 

@@ -168,10 +168,11 @@ def check_optimum(scenario):
         grid = [spread * np.append(0, np.geomspace(0.3, 50, 7))] * 2
     else:
         grid = [(1, 2, 4, 7, 10), spread * np.sinh(np.linspace(-3, 3, 13))]
-    near = itertools.product(*([v, v * 0.97, v * 1.03] for v in list(best.forager.values())[1:]))
+    found = {name: value for name, value in best.forager.items() if name != "rule"}
+    near = itertools.product(*([v, v * 0.97, v * 1.03] for v in found.values()))
     rates = []
     for values in (*itertools.product(*grid), *near):
-        changes = {f"forager.{name}": v for name, v in zip(best.free, values, strict=True)}
+        changes = {f"forager.{name}": v for name, v in zip(found, values, strict=True)}
         if changes.get("forager.samples", 1) % 1 == 0:
             rates.append(foragesim.solve(scenario, set=changes).summary["mean"]["intake_rate"])
     shortfall = max(max(rates) - best.value, 0) / abs(best.value)

@@ -33,7 +33,7 @@ def representation(table: pd.DataFrame) -> Plot:
         density = norm.pdf(x[:, None], samples * rows["utility"].to_numpy(), spread).sum(1) / len(
             flowers
         )
-        perceived.plot(x, density, color=colour, label=name)
+        perceived.plot(x, density, color=colour)
         wrong = (x < threshold) == (name == "useful")
         fate = "rejected" if name == "useful" else "accepted"
         perceived.fill_between(
@@ -72,7 +72,8 @@ def representation(table: pd.DataFrame) -> Plot:
     for axes in (true, perceived, plane, walking):
         low, high = axes.get_ylim()
         axes.set_ylim(low, high + (high - low) * 0.2)
-        axes.legend(loc="upper right", ncols=3, fontsize=8.5, columnspacing=1, handlelength=1.5)
+        axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
+        axes.legend(loc="upper right", ncols=1 if axes is perceived else 3, fontsize=8.5)
     return figure
 
 

@@ -117,6 +117,20 @@ def table_s1(curves: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def p_values(table: pd.DataFrame) -> pd.DataFrame:
+    """The printed and recomputed p-values of `table_s1`, for reading."""
+    return pd.DataFrame(
+        {
+            "treatment": table["treatment"],
+            "richer arm first": table["richer_first"].astype(str)
+            + " of "
+            + table["replicates"].astype(str),
+            "printed p": table["printed_p_value"].map("{:.2e}".format),
+            "recomputed p": table["p_value"].map("{:.2e}".format),
+        }
+    )
+
+
 def end_point_fits() -> pd.DataFrame:
     """Each rule's log evidence from the binary treatments' counts, with θ integrated out.
 

@@ -88,16 +88,9 @@ def performance(table: pd.DataFrame) -> Plot:
         by_discount = table[table["start"] == start].groupby("discount")
         for axes, (discount, rows) in zip(row, by_discount, strict=True):
             grid = rows.pivot_table("relative", "beta", "alpha")
-            cells = axes.pcolormesh(grid.columns, grid.index, grid, vmin=0, vmax=0.8)
-            lines = axes.contour(
-                grid.columns,
-                grid.index,
-                grid,
-                np.arange(1, 15) / 20,
-                colors="white",
-                linewidths=0.7,
-            )
-            axes.clabel(lines, lines.levels[1::2], fontsize=8)
+            cells = axes.contourf(grid.columns, grid.index, grid, np.arange(15) / 20)
+            lines = axes.contour(cells, levels=cells.levels[::2], colors="white", linewidths=0.7)
+            axes.clabel(lines, fontsize=8)
             axes.set(title=f"Discount {discount:g}", aspect="equal", xlabel="α (food)")
             axes.set(ylabel=f"Counts {words}\nβ (blanks)", xticks=range(1, 6), yticks=range(1, 6))
             axes.label_outer()

@@ -42,6 +42,19 @@ def test_a_long_run_always_takes_the_higher_index(discount):
         assert move.p_right == 0.25 + 0.5 * prefer(right, left)
 
 
+@pytest.mark.parametrize("discount", [0.5, 0.9, 0.99])
+def test_close_calls_go_to_the_higher_index(discount):
+    rng = np.random.default_rng(2)
+    for number in range(100 if discount == 0.99 else 2000):
+        a, b = np.exp(rng.uniform(0, 8, 2)).round()
+        a = b if number % 2 else a
+        more = rng.integers(3)  # failures, with about as many more successes as would offset them
+        c, d = a + more * a / b * rng.uniform(0.9, 1.3) + rng.normal(0, 1e-3), b + more
+        arms = Arm(a, b, a / (a + b), 0.0, False), Arm(c, d, c / (c + d), 0.0, False)
+        truth = prefer(gittins_index(a, b, discount), gittins_index(c, d, discount))
+        assert gittins.compare_indices(*arms, discount) == truth
+
+
 def test_equal_arms_tie():
     arm = Arm(3.0, 5.0, 3 / 8, 0.0, False)
     assert gittins.compare_indices(arm, arm, 0.99) == 0.5

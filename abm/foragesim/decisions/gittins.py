@@ -45,10 +45,12 @@ def compare_indices(this: Arm, other: Arm, discount: float) -> float:
         return 1.0
     if -lead > most_bonus(a, b, discount) + TIE:
         return 0.0
+    # The estimates of two arms that are much alike err alike.
+    unlike = 4 * (abs(a - c) / min(a, c) + abs(b - d) / min(b, d))
     for step in _STEPS:
         own, rival = estimated_bonus(a, b, discount, step), estimated_bonus(c, d, discount, step)
-        if abs(lead + own - rival) > _DOUBT * step * (own + rival) + 2 * TIE:
-            return 1.0 * (lead + own > rival)
+        if abs(abs(lead + own - rival) - TIE) > _DOUBT * min(step, unlike) * (own + rival):
+            return prefer(lead + own, rival)
     return prefer(gittins_index(a, b, discount), gittins_index(c, d, discount))
 
 

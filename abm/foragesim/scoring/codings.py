@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -70,6 +71,8 @@ def decode(
 
 def pooled(columns: Sequence[Labels]) -> Labels:
     """Labels from several files as one column, in which letter case makes no difference."""
+    if len(columns) == 1 and _are_numerals(columns[0].values):
+        return columns[0]
     values = pa.concat_arrays([labels.values for labels in columns])
     merged = pc.dictionary_encode(pc.utf8_lower(values)).indices.to_numpy()
     starts = np.cumsum([0, *(len(labels.values) for labels in columns)])
@@ -94,6 +97,19 @@ def joined(columns: Sequence[Labels]) -> Labels:
     rows = first_rows(codes)
     parts = (labels.values.take(labels.codes[rows]) for labels in columns)
     return pooled([Labels(codes, pc.binary_join_element_wise(*parts, " / "))])
+
+
+def categorical(labels: Labels) -> pd.Categorical:
+    """Labels for pandas, which would make a Python string of each of a million numerals."""
+    values = labels.values.cast(pa.int64()) if _are_numerals(labels.values) else labels.values
+    return pd.Categorical.from_codes(labels.codes, values.to_pandas(), validate=False)
+
+
+def _are_numerals(values: pa.Array) -> bool:
+    """Whether the labels are very many, and all different whole numbers."""
+    if len(values) < 10**6 or not pc.all(pc.match_substring_regex(values, "^[0-9]{1,18}$")).as_py():
+        return False
+    return bool(np.diff(np.sort(values.cast(pa.int64()).to_numpy())).all())
 
 
 def first_rows(codes: np.ndarray) -> np.ndarray:

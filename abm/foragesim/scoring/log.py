@@ -17,6 +17,7 @@ from foragesim.scoring.codings import (
     FORCED,
     SIDES,
     VERDICTS,
+    categorical,
     combined,
     decode,
     joined,
@@ -126,6 +127,7 @@ class _Files:
     def keys(self, role: str) -> list[Labels]:
         """The columns of a role that says where a row belongs, so that none may be empty."""
         columns = [self.labels(name) for name in self.roles.get(role, ())]
+        pa.default_memory_pool().release_unused()
         for name, (codes, values) in zip(self.roles.get(role, ()), columns, strict=True):
             if (empty := values.index("").as_py()) >= 0:
                 place = self.place(int((codes == empty).argmax()))
@@ -228,7 +230,7 @@ def _verdicts(files: _Files) -> dict[str, Any]:
         files.refuse("samples", odd, "is not a whole number from 0 to 10,000. Correct it.")
         data["samples"] = data["samples"].astype(np.int32)
     if "species" in files.roles:
-        data["species"] = _categorical(files.labels(files.roles["species"][0]))
+        data["species"] = categorical(files.labels(files.roles["species"][0]))
     return data | {"accepted": files.decoded("accepted", VERDICTS, ("reject", "accept")) > 0}
 
 
@@ -258,8 +260,8 @@ def _in_order(files: _Files, data: dict[str, Any]) -> pd.DataFrame:
     who = files.keys("individual") or [*file, *own[:1]] or [everyone]
     data = {
         "sequence": sequence,
-        "individual": _categorical(joined(who)),
-        "treatment": _categorical(joined(treatments or [everyone])),
+        "individual": categorical(joined(who)),
+        "treatment": categorical(joined(treatments or [everyone])),
         "trial": trial,
         **data,
     }
@@ -288,7 +290,3 @@ def _sorted(sequence: np.ndarray, trial: np.ndarray | None) -> tuple[Any, list[i
         return order, []
     first = same[order[same + 1].argmin()]
     return order, order[first : first + 2].tolist()
-
-
-def _categorical(labels: Labels) -> pd.Categorical:
-    return pd.Categorical.from_codes(labels.codes, labels.values.to_pandas(), validate=False)

@@ -76,7 +76,7 @@ def estimated_bonus(a: float, b: float, discount: float, step: float) -> float:
     return (fewer + part * (more - fewer)) * most_bonus(a, b, discount)
 
 
-@inlined
+@compiled
 def _between(a: float, b: float, discount: float, step: float) -> float:
     """The bonus as a share of `most_bonus`, which varies slowly, interpolated in `a`."""
     below, part = divmod(math.log(a) / step, 1.0)

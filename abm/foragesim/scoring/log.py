@@ -84,8 +84,9 @@ class _Files:
         self.sheets, self.roles = sheets, roles
         self.name = sheets[0].source if len(sheets) == 1 else f"{len(sheets):,} files"
         self.skipped = Counter({"blank": sum(sheet.blank_rows for sheet in sheets)})
+        self.skipped["of totals"] = sum(sheet.total_rows for sheet in sheets)
         self.notes: list[str] = []
-        self._rows = len(self) + self.skipped["blank"]
+        self._rows = len(self) + self.skipped.total()
 
     def __len__(self) -> int:
         return sum(map(len, self.sheets))

@@ -207,7 +207,7 @@ def _without_totals(sheet: Sheet) -> Sheet:
             break
         notice(f'{sheet.place(position)}: skipped, as "{label}" sums up the rows above.')
         keep[position] = False
-    return sheet.only(keep)
+    return replace(sheet.only(keep), total_rows=int((~keep).sum()))
 
 
 def _is_empty(cells: pa.Array) -> np.ndarray:

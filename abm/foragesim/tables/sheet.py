@@ -44,6 +44,8 @@ class Sheet:
     """The decimal marks that the first rows show."""
     point_is_usual: bool = True
     blank_rows: int = 0
+    total_rows: int = 0
+    """How many rows of sums and means were left out at the end."""
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -47,6 +47,7 @@ FORMS = {
     "blank rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "totals": CLEAN + "\nTotal:,1232.625,22.5\n",
+    "decomposed accents": CLEAN.replace("è", "e\u0300"),
     "short row": CLEAN.replace("2.125,", "2.125"),
     "missing marker": CLEAN.replace("2.125,", "2.125,#N/A"),
     "thousands": CLEAN.replace("1200.5", '"1,200.5"'),

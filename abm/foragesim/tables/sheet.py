@@ -1,6 +1,7 @@
 """A user's table, with the means to find its columns and to read them as numbers or labels."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,7 +16,15 @@ from foragesim.tables.numbers import Unreadable, is_missing, parse
 
 def name_key(name: object) -> str:
     """A column's name without its letter case and spacing: "Handling time" is handling_time."""
-    return re.sub(r"[\s_.\ufeff-]+", "", str(name)).casefold()
+    return re.sub(r"[\s_.\ufeff-]+", "", unicodedata.normalize("NFKC", str(name))).casefold()
+
+
+def _as_seen(labels: pa.Array) -> pa.Array:
+    """Labels that look the same are the same, however their accents and spaces were typed."""
+    if pc.all(pc.string_is_ascii(labels)).as_py() is not False:
+        return labels
+    composed = (unicodedata.normalize("NFC", label or "") for label in labels.to_pylist())
+    return pa.array([label.replace("\u00a0", " ") for label in composed])
 
 
 class Labels(NamedTuple):
@@ -127,7 +136,7 @@ class Sheet:
                 f'{self.source}: column "{column}" holds {cells.type}. Use numbers or text.'
             ) from None
         if merged:
-            texts = [pc.replace_substring(text, "\u00a0", " ") for text in texts]
+            texts = [_as_seen(text) for text in texts]
         values = pa.concat_arrays([*texts, pa.array([""])]).fill_null("")
         starts = np.cumsum([0, *map(len, texts)], dtype=np.int32)
         own = (pc.add(p.indices.cast(pa.int32()), s) for p, s in zip(parts, starts, strict=False))

@@ -173,7 +173,7 @@ def check_optimum(scenario):
     rates = []
     for values in (*itertools.product(*grid), *near):
         changes = {f"forager.{name}": v for name, v in zip(found, values, strict=True)}
-        if changes.get("forager.samples", 1) % 1 == 0:
+        if changes.get("forager.samples", 1) in range(scenario.forager.max_samples + 1):
             rates.append(foragesim.solve(scenario, set=changes).summary["mean"]["intake_rate"])
     shortfall = max(max(rates) - best.value, 0) / abs(best.value)
     return Check(

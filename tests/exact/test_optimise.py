@@ -198,3 +198,16 @@ def test_clear_evidence_does_not_hide_the_best_cut_among_many():
     utilities = np.sort(best.flowers["utility"])
     cuts = (utilities[1:] + utilities[:-1]) / 2
     assert max(rate(scenario, samples=1, threshold=cut) for cut in cuts) <= best.value * (1 + 1e-7)
+
+
+def test_among_good_flowers_the_reject_bound_moves_out_of_reach():
+    meadow = {
+        "flowers": 3,
+        "energy": [900, 1100],
+        "handling_time": [60, 140],
+        "search_time": 40,
+        "search_cost": 12,
+    }
+    scenario = insect(meadow, sample_time=0, max_samples=400)
+    best = foragesim.optimise(scenario)
+    assert best.value >= rate(scenario, accept=0, reject=1e6) * (1 - 1e-6)

@@ -105,6 +105,16 @@ def _reach(insect: LoneInsect, samples: float) -> tuple[float, float]:
     return (samples * drift - spread).min(), (samples * drift + spread).max()
 
 
+def _out_of_reach(insect: LoneInsect) -> list[float]:
+    """An `accept` and a `reject` that no walk reaches at any sample."""
+    (drift, sd), cap = drift_and_sd(insect.signal), insect.forager.max_samples
+    with np.errstate(all="ignore"):
+        # Against its drift, a walk can be furthest out well before the cap.
+        turning = np.fmin((REACH * sd / (2 * drift)) ** 2, cap)
+    ways = [(towards, np.where(towards < 0, turning, cap)) for towards in (drift, -drift)]
+    return [(towards * n + REACH * sd * np.sqrt(n)).max() for towards, n in ways]
+
+
 def _best_dss(insect: LoneInsect, held: Parameters) -> Strategy:
     (drift, sd), cap = drift_and_sd(insect.signal), insect.forager.max_samples
     # With little noise the rate changes in steps, at the flowers' own drifts.
@@ -153,8 +163,7 @@ def _best_drw(insect: LoneInsect, held: Parameters) -> Strategy:
     def value(place: np.ndarray) -> float:
         return fitness(insect, strategy(place))
 
-    lowest, highest = _reach(insect, cap)
-    low, high = np.zeros(2), np.log1p(np.maximum([highest / unit, -lowest / unit], 1) + REACH)
+    low, high = np.zeros(2), np.log1p(np.array(_out_of_reach(insect)) / unit + 1)
     for axis, name in enumerate(names):
         if name in held:
             low[axis] = high[axis] = math.log1p(held[name] / unit)

@@ -4,6 +4,7 @@ From analysis/, with the `benchmark` extra installed: python -m benchmarks [AREA
 """
 
 import importlib
+import itertools
 import platform
 import sys
 from importlib.metadata import version
@@ -12,25 +13,30 @@ from benchmarks.timing import Result
 from foragesim.engines.ensemble import available_cores
 
 AREAS = ("engines", "solvers", "scoring", "playback", "studies", "commands")
+HEADINGS = ("work", "foragesim", "against", "ratio", "goal")
 
 
-def row(result: Result) -> str:
+def cells(result: Result) -> tuple[str, ...]:
     goal = ""
     if result.target is not None:
         met = result.ratio <= result.target if result.ceiling else result.ratio >= result.target
         goal = f"{'≤' if result.ceiling else '≥'} {result.target:,g}{'' if met else ', **missed**'}"
     ratio = f"{result.ratio:,.0f}" if result.ratio >= 100 else f"{result.ratio:.3g}"
-    return f"| {result.work} | {result.ours} | {result.peer} | {ratio} | {goal} |"
+    return result.work, result.ours, result.peer, ratio, goal
 
 
 def main(areas: list[str]) -> None:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("mesa", "numba", "numpy"))
     print(f"Python {platform.python_version()}, {libraries}, {available_cores()} cores")
     for area in areas or AREAS:
-        print(f"\n## {area.capitalize()}\n\n| work | foragesim | against | ratio | goal |")
-        print("|---|---|---|---|---|")
-        for result in importlib.import_module(f"benchmarks.{area}").measure():
-            print(row(result), flush=True)
+        module = importlib.import_module(f"benchmarks.{area}")
+        if area == "commands":
+            headings, rows = module.HEADINGS, module.rows()
+        else:
+            headings, rows = HEADINGS, map(cells, module.measure())
+        print(f"\n### {area.capitalize()}\n")
+        for row in itertools.chain([headings, ["---"] * len(headings)], rows):
+            print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,12 @@ def test_a_choice_rule_gives_symmetric_probabilities(name, prior):
         assert in_python == pytest.approx(p[-1], abs=1e-12)
 
 
+@pytest.mark.parametrize("name", CHOICE)
+def test_the_forced_moves_favour_neither_arm(name):
+    moves = foragesim.run("physarum/1-vs-1", set={"forager.rule": name}, replicates=1).moves
+    assert moves["p_right"][2] == pytest.approx(0.5, abs=1e-12)
+
+
 @pytest.mark.parametrize("name", STOPPING)
 def test_more_benefit_never_turns_a_stopping_rule_against_a_flower(name):
     order = [REJECT, WAIT, ACCEPT]

@@ -151,6 +151,12 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"numba", "mesa", "numpy", "pandas", "matplotlib"}
 
 
+def test_output_survives_a_pipe_that_holds_only_ascii(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    arguments = ["run", "insect/fig3", "--set", "groups.été.count=1", "--replicates", "2"]
+    assert b"Group ?t?" in subprocess.check_output([sys.executable, "-m", "foragesim", *arguments])
+
+
 def test_a_second_run_compiles_nothing():
     script = (
         "import foragesim, numba.core.event as event\n"

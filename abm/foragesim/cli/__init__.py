@@ -5,7 +5,7 @@ Nothing heavy is imported until a subcommand runs, so `--help` is quick.
 
 import gc
 import importlib
-import importlib.util
+import io
 import sys
 from typing import Annotated
 
@@ -23,8 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _name in COMMANDS:
-    if importlib.util.find_spec(f"foragesim.cli.{_name}"):
-        app.command(_name)(importlib.import_module(f"foragesim.cli.{_name}").command)
+    app.command(_name)(importlib.import_module(f"foragesim.cli.{_name}").command)
 
 
 def _show_version(asked: bool) -> None:
@@ -49,6 +48,8 @@ def main() -> None:
     """Run the command line. A user's mistake exits 2 with one line and no traceback."""
     # Importing the libraries makes many objects and no garbage, so looking for it wastes time.
     gc.set_threshold(200_000, 20, 20)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every label
     try:
         app(prog_name="foragesim")
     except InputError as error:

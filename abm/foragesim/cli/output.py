@@ -1,6 +1,7 @@
 """Printing: tables for people, and JSON for programs."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -20,13 +21,15 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], right: i
     from rich.table import Table
     from rich.text import Text
 
+    cells = [[printable(cell) for cell in row] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for index, heading in enumerate(headings):
         numeric = 0 < index <= right
+        names = all(re.fullmatch(r"\S{0,24}", row[index]) for row in cells)
         justify: Any = "right" if numeric else "left"
-        table.add_column(Text(heading), justify=justify, no_wrap=numeric, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+        table.add_column(Text(heading), justify=justify, no_wrap=numeric or names, overflow="fold")
+    for row in cells:
+        table.add_row(*map(Text, row))
     console = Console()
     console.width = console.width if console.is_terminal else 200  # never wrap inside a pipe
     console.print(table)

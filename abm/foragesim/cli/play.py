@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 import foragesim
-from foragesim.cli.options import Overwrite, Plugin, Seed, Set, load_plugins, overrides, pairs
+from foragesim.cli.options import (
+    Column,
+    Names,
+    Overwrite,
+    Plugin,
+    Seed,
+    Set,
+    Unit,
+    Where,
+    load_plugins,
+    log_options,
+    overrides,
+)
 from foragesim.text import printable
 
 
@@ -31,17 +43,10 @@ def command(
     follow: Annotated[int, typer.Option(help="Among many, the insect whose evidence shows.")] = 0,
     seed: Seed = None,
     set: Set = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ROLE=NAME[,NAME]", help="A log's column for a role."),
-    ] = None,
-    names: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="The columns of a log without a header.")
-    ] = None,
-    where: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Keep only these rows of a log.")
-    ] = None,
-    unit: Annotated[float | None, typer.Option(help="One standard reward in a log.")] = None,
+    column: Column = None,
+    names: Names = None,
+    where: Where = None,
+    unit: Unit = None,
     out: Annotated[
         Path | None, typer.Option(help="An .html, .gif or .mp4 file; by default a new page here.")
     ] = None,
@@ -56,9 +61,6 @@ def command(
 
     load_plugins(plugin)
     out = out or free_path(".", Path(source).stem if Path(source).is_file() else source, ".html")
-    kept: dict[str, list[str]] = {}
-    for name, value in pairs("--where", where):
-        kept.setdefault(name, []).append(value)
     playback = foragesim.play(
         source,
         other,
@@ -68,10 +70,7 @@ def command(
         replicate=replicate,
         events=events,
         follow=follow,
-        columns=dict(pairs("--column", column)),
-        names=names.split(",") if names else None,
-        where=kept,
-        unit=unit,
+        **log_options(column, names, where, unit),
         out=out,
         speed=speed,
         overwrite=overwrite,

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import typer
 
 import foragesim
-from foragesim.cli.options import Json, Overwrite, Plugin, Seed, Set, load_plugins, overrides
+from foragesim.cli.options import Json, Out, Overwrite, Plugin, Seed, Set, load_plugins, overrides
 from foragesim.cli.output import print_json, print_table
-from foragesim.cli.score import Out, Priors, Rules, parse_priors, print_unscored
+from foragesim.cli.score import Priors, Rules, parse_priors, print_unscored
 
 
 def command(

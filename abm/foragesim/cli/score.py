@@ -6,9 +6,22 @@ from typing import Annotated, Any
 import typer
 
 import foragesim
-from foragesim.cli.options import Json, Overwrite, Plugin, Set, load_plugins, overrides, pairs
+from foragesim.cli.options import (
+    Column,
+    Json,
+    Names,
+    Out,
+    Overwrite,
+    Plugin,
+    Set,
+    Unit,
+    Where,
+    load_plugins,
+    log_options,
+    once_each,
+    overrides,
+)
 from foragesim.cli.output import print_json, print_table
-from foragesim.errors import InputError
 from foragesim.text import printable
 
 Rules = Annotated[str | None, typer.Option(metavar="A,B", help="The rules to compare.")]
@@ -20,7 +33,6 @@ Priors = Annotated[
         help="Replace a parameter's prior with VALUE, LOW:HIGH or LOW:HIGH:log.",
     ),
 ]
-Out = Annotated[Path | None, typer.Option(help="A folder for the tables and the figure.")]
 
 _FEW_INDIVIDUALS, _FEW_MOVES, _FEW_TREATMENTS = 500, 100_000, 12
 
@@ -29,23 +41,10 @@ def command(
     sources: Annotated[
         list[Path], typer.Argument(metavar="FILE...|RUN...", help="Move logs, or run folders.")
     ],
-    column: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="ROLE=NAME[,NAME]",
-            help="The column with a role: sequence, individual, treatment, trial, forced, choice, "
-            "reward; for the insect energy, handling_time, accepted, samples, species.",
-        ),
-    ] = None,
-    names: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="The columns of a file with no header.")
-    ] = None,
-    where: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Keep only these rows.")
-    ] = None,
-    unit: Annotated[
-        float | None, typer.Option(help="One standard reward; by default the median positive one.")
-    ] = None,
+    column: Column = None,
+    names: Names = None,
+    where: Where = None,
+    unit: Unit = None,
     samples: Annotated[bool, typer.Option(help="Score any logged sample counts too.")] = True,
     rules: Rules = None,
     prior: Priors = None,
@@ -71,15 +70,9 @@ def command(
     load_plugins(plugin)
     if out:
         check_destination(out, overwrite)
-    kept: dict[str, list[str]] = {}
-    for name, value in pairs("--where", where):
-        kept.setdefault(name, []).append(value)
     scores = foragesim.score(
         sources,
-        columns=_once_each("--column", column),
-        names=names.split(",") if names else None,
-        where=kept,
-        unit=unit,
+        **log_options(column, names, where, unit),
         samples=samples,
         rules=rules,
         priors=parse_priors(prior),
@@ -110,7 +103,7 @@ def command(
 def parse_priors(texts: list[str] | None) -> dict[str, Any]:
     from foragesim.scoring.priors import parse_prior
 
-    return {key: parse_prior(key, text) for key, text in _once_each("--prior", texts).items()}
+    return {key: parse_prior(key, text) for key, text in once_each("--prior", texts).items()}
 
 
 def print_unscored(unscored: dict[str, str]) -> None:
@@ -118,14 +111,6 @@ def print_unscored(unscored: dict[str, str]) -> None:
         print(printable(f"Not scored: {name}, as {reason}."))
     if unscored:
         print()
-
-
-def _once_each(option: str, texts: list[str] | None) -> dict[str, str]:
-    given: dict[str, str] = {}
-    for name, value in pairs(option, texts):
-        if given.setdefault(name, value) != value:
-            raise InputError(f"{option} {name} is given twice. Give it once.")
-    return given
 
 
 def _print_comparison(scores: Any) -> None:

@@ -34,7 +34,10 @@ _UPDATE = """left = ({update_left},){unpack}
         right = ({update_right},){unpack}
         if len(left) != {size} or not math.isfinite({total}):
             return math.nan
-        {store}
+        if chosen == 0 or not forced:
+            {store[0]}
+        if chosen == 1 or not forced:
+            {store[1]}
         return 0.0"""
 _SEEN = ("successes", "failures", "next_food", "last")
 _POINTERS = ("parameters", "memory")  # to floats; every other argument is a float
@@ -170,9 +173,14 @@ def _adapter_sources(rule: Rule) -> tuple[str, ...]:
         unpack="[0]" if size > 1 else "",
         size=size,
         total=" + ".join(f"{name}[{i}]" for _, name, i in slots),
-        store="; ".join(f"{_slot('state', s, i)} = {name}[{i}]" for s, name, i in slots),
+        store=[
+            "; ".join(f"{_slot('state', s, i)} = {name}[{i}]" for s, name, i in slots if s == side)
+            for side in (LEFT, RIGHT)
+        ],
     )
-    return decide, _ADAPTER.format(arguments="parameters, memory, chosen, reward", body=body)
+    return decide, _ADAPTER.format(
+        arguments="parameters, memory, chosen, reward, forced", body=body
+    )
 
 
 def _adapter(rule: Rule, source: str, prepare: Callable[[Any], Any]) -> FunctionType:

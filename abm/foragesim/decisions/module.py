@@ -64,14 +64,21 @@ def forget(module: Record, memory: Record) -> None:
 
 @inlined
 def remember(module: Record, memory: Record, arm: int, reward: float, forced: bool) -> None:
-    """Learn that a move to `arm` found `reward` standard blocks; zero is a blank."""
+    """Learn that a move to `arm` found `reward` standard blocks; zero is a blank.
+
+    A forced move leaves the other arm's state alone. Otherwise the two first moves, which are
+    simultaneous, would bias a rule that forgets towards the second.
+    """
     memory.successes[arm] += reward
     memory.failures[arm] += reward == 0
     if not forced:
         memory.last[LEFT] = 1 - arm
         memory.last[RIGHT] = arm
     if module.update:
-        failed = call_address(module.update, (module, memory, float(arm), float(reward))) != 0
+        failed = (
+            call_address(module.update, (module, memory, 1.0 * arm, 1.0 * reward, 1.0 * forced))
+            != 0
+        )
         if failed and not module.fault.found:
             fault = module.fault
             fault.found = fault.updating = True

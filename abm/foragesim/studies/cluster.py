@@ -68,7 +68,7 @@ def cluster_workers(plan: Plan, rules: list[Rule], scheduler: Any) -> Iterator[W
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('a scheduler needs dask: pip install "foragesim[cluster]"') from None
+        raise InputError('a scheduler needs dask: pip install "dask[distributed]"') from None
     parcel = pickle.dumps((_pack(rules), plan))
     with contextlib.ExitStack() as stack:
         if not isinstance(client := scheduler, Client):

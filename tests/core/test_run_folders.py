@@ -42,6 +42,14 @@ def test_a_run_folder_opens_whole_and_reproduces(name):
     assert_same_results(run, foragesim.run("first"))
 
 
+def test_the_record_spells_out_the_defaults():
+    meadow = foragesim.run({"organism": "insect"}, replicates=1).scenario
+    assert (meadow["encounters"], meadow["forager"]["accept"]) == (1000, 3)
+    assert (meadow["meadow"]["search_time"], meadow["meadow"]["energy"]) == (100, [10, 2000])
+    arena = foragesim.run(physarum(), replicates=1).scenario["arena"]
+    assert (arena["length"], arena["left"]["layout"]) == (31, "even")
+
+
 def test_some_columns_can_be_read_alone():
     run = foragesim.run(physarum(), replicates=2, out="out")
     for source in (run, foragesim.open_run("out")):

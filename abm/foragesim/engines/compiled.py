@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from foragesim.jit import Table, kernel
+from foragesim.jit.native import prefetch
 from foragesim.worlds import Setup
 from foragesim.worlds.arena import steps as arena_steps
 from foragesim.worlds.arena.state import Arena
@@ -60,6 +61,8 @@ def _forage(meadow: Meadow, queue: Table, events: int) -> int:
                 meadow.insects[number].next = SEARCH
                 bout.waiting = bout.scheduled = push(queue, number, 0.0, number, number)
         number = queue[0].item
+        for child in range(1, min(bout.waiting, 3)):  # one of these two is likely to be next
+            prefetch(meadow.insects[queue[child].item])
         insect = meadow.insects[number]
         insect.next, time = meadow_steps.act(meadow, insect.next, number, queue[0].time)
         if insect.next != DONE:

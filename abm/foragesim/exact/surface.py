@@ -16,7 +16,7 @@ _POINTS = 25
 
 def surface(insect: LoneInsect, best: Parameters, names: Sequence[str]) -> dict[str, np.ndarray]:
     """Columns of the parameters in `names` and of "objective", the others being at their best."""
-    meadow = insect.coarsened(2 * COARSE)
+    meadow = insect.coarsened(COARSE)
     walks = meadow.affordable_walks(best, 2 * ROUGH_SAMPLES)
     grid = np.array(list(itertools.product(*(_axis(insect, best, name) for name in names))))
     strategies = ({**best, **dict(zip(names, row, strict=True))} for row in grid.tolist())

@@ -1,4 +1,4 @@
-"""Two operations that numba lacks: calling an address, and a memo shared by all threads."""
+"""Operations that numba lacks: calling an address, prefetching, and a memo for all threads."""
 
 from typing import Any
 
@@ -28,6 +28,20 @@ def call_address(address: int, arguments: tuple[Any, ...]) -> float:
     Rules are reached this way, so the engines compile once and serve every rule.
     """
     return _call(address, arguments)
+
+
+@intrinsic
+def prefetch(typing_context: Any, record: Any) -> Any:
+    """Start loading a record into the processor's cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        read_keep_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [builder.bitcast(values[0], cgutils.voidptr_t), *read_keep_data])
+        return context.get_dummy_value()
+
+    return types.void(record), generate
 
 
 _SLOTS = 1 << 18

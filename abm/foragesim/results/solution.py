@@ -16,9 +16,8 @@ from foragesim.exact.strategy import Strategy
 from foragesim.exact.surface import surface
 from foragesim.results.storage import new_folder, write_csv, write_parquet
 from foragesim.scenario import InsectScenario, PhysarumScenario, Scenario
-from foragesim.scenario.meadow import Meadow
+from foragesim.scenario.meadow import PAPER_RANGES, Meadow
 from foragesim.scenario.resolving import own_rules, resolved, with_tables
-from foragesim.worlds.meadow.flowers import PAPER_RANGES
 from foragesim.worlds.meadow.habitat import Landscape
 
 if TYPE_CHECKING:

@@ -16,6 +16,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 
 import foragesim
@@ -141,5 +142,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r"))
         return f"'{value}" if risky else value
 
-    safe = table.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.map(as_text))
-    safe.rename(columns=as_text).to_csv(path, index=False)
+    def cells(column: pd.Series) -> pa.Array:
+        numeric = pd.api.types.is_numeric_dtype(column)
+        return pa.array(column if numeric else column.map(as_text).astype("string"))
+
+    columns = [cells(column) for _, column in table.items()]
+    pyarrow.csv.write_csv(pa.table(columns, [str(as_text(name)) for name in table]), path)

@@ -106,6 +106,9 @@ class InsectScenario(BaseScenario):
         """The length of a replicate: in time if `duration` is set, else in encounters."""
         return self.duration or self.encounters or 1000
 
+    def implied(self) -> dict[str, Any]:
+        return {} if self.duration else {"encounters": self.bout}
+
     def communities(self) -> list[Community]:
         """The flowers at the start, and after each intervention in turn."""
         found: list[Community] = [self.meadow]
@@ -138,6 +141,8 @@ class InsectScenario(BaseScenario):
             raise InputError(f"replicates × groups is over the limit of {MAX_ROWS:,}. Use fewer.")
         if (self.series or 0) * len(self.foragers) > MAX_ROWS // 10:
             raise InputError(f"series × groups is over the limit of {MAX_ROWS // 10:,}. Use fewer.")
+        if not self.duration:
+            self.refuse_endless(self.bout * self.population, 1)
         communities = self.communities()
         for change, community in zip(self.schedule(), communities[1:], strict=True):
             try:

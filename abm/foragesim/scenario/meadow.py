@@ -9,6 +9,7 @@ from foragesim.scenario.flower_table import MAX_FLOWERS, FlowerTable
 from foragesim.scenario.schema import Amount, Positive, Real, Section, Whole
 
 MAX_RECENT = 16
+PAPER_RANGES = {"energy": (10.0, 2000.0), "handling_time": (10.0, 200.0)}
 
 
 def _as_pair(value: Any) -> Any:
@@ -172,3 +173,11 @@ class Meadow(Community):
         if self.encounter_rate:
             return 1 / self.encounter_rate
         return 100.0 if self.search_time is None else self.search_time
+
+    def implied(self) -> dict[str, Any]:
+        values: dict[str, Any] = {"flowers": self.table or self.size}
+        if not self.table and not self.species:
+            values |= {key: getattr(self, key) or span for key, span in PAPER_RANGES.items()}
+        if not self.space and not self.encounter_rate:
+            values["search_time"] = self.mean_search_time
+        return values

@@ -1,7 +1,7 @@
 """The scenario of a Physarum front on two arms of agar blocks."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,7 @@ from foragesim.scenario.schema import (
     Whole,
 )
 
+DEFAULT_LENGTH, DEFAULT_CAP = 31, 8
 MAX_LENGTH = 10**6
 Length = Annotated[Whole, Field(ge=2, le=MAX_LENGTH)]
 
@@ -35,6 +36,10 @@ class ArmLayout(Section):
     def kind(self) -> str:
         """The layout, or "blocks" for an arm given block by block."""
         return "blocks" if self.blocks else self.layout or "even"
+
+    def implied(self) -> dict[str, Any]:
+        cap = {"cap": self.cap or DEFAULT_CAP} if self.kind == "non-binary" else {}
+        return {} if self.blocks else {"layout": self.kind} | cap
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -70,12 +75,16 @@ class Arena(Section):
         return self.left, self.right
 
     def length_of(self, arm: ArmLayout) -> int:
-        return len(arm.blocks) if arm.blocks else arm.length or self.length or 31
+        return len(arm.blocks) if arm.blocks else arm.length or self.length or DEFAULT_LENGTH
 
     @property
     def most_moves(self) -> int:
         """The most free moves that a replicate can make."""
         return sum(map(self.length_of, self.arms)) - 1 - 2 * self.forced_start
+
+    def implied(self) -> dict[str, Any]:
+        listed = self.left.blocks or self.right.blocks
+        return {} if listed else {"length": self.length or DEFAULT_LENGTH}
 
     @model_validator(mode="after")
     def _food_fits(self) -> Self:
@@ -94,7 +103,9 @@ class Arena(Section):
             if arm.total is not None:
                 if self.standard_food % 1:
                     raise InputError("standard_food must be whole for a non-binary arm.")
-                least, most = (self.standard_food + (rewards - 1) * n for n in (1, arm.cap or 8))
+                least, most = (
+                    self.standard_food + (rewards - 1) * n for n in (1, arm.cap or DEFAULT_CAP)
+                )
                 if not least <= arm.total <= most:
                     raise InputError(
                         f"{side}.total is {arm.total}, but {rewards} rewards hold from "

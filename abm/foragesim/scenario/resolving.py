@@ -19,7 +19,7 @@ def resolved(scenario: Scenario) -> tuple[dict[str, Any], dict[str, FlowerTable]
             tables[name] = value
             return f"{name}.parquet"
         if isinstance(value, Section):
-            value = dict(value) | getattr(value, "parameters", {})
+            value = dict(value) | value.implied()
         if isinstance(value, dict):
             return {key: spell_out(inner) for key, inner in value.items() if inner is not None}
         return [spell_out(inner) for inner in value] if isinstance(value, list | tuple) else value

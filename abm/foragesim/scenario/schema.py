@@ -48,6 +48,10 @@ class Section(BaseModel):
         defer_build=True,
     )
 
+    def implied(self) -> dict[str, Any]:
+        """The defaults that depend on other keys, for the record of a run."""
+        return {}
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
@@ -117,6 +121,9 @@ class Forager(Section):
     def parameters(self) -> dict[str, float]:
         """All the rule's parameters, with defaults filled in."""
         return self.decision.values(self.given)
+
+    def implied(self) -> dict[str, Any]:
+        return self.parameters
 
     @model_validator(mode="after")
     def _fits_rule(self) -> Self:

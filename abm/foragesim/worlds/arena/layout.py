@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from foragesim.jit import Record, inlined, record
-from foragesim.scenario.physarum import Arena, ArmLayout
+from foragesim.scenario.physarum import DEFAULT_CAP, Arena, ArmLayout
 from foragesim.streams import uniform
 
 LAYOUT = record(length=int, scattered=int, food=float, extra=int, cap=float)
@@ -39,7 +39,13 @@ def layout_of(arena: Arena, arm: ArmLayout) -> tuple[Any, ...]:
     """The fields of an arm's `LAYOUT`."""
     length, others = arena.length_of(arm), (arm.rewards or 1) - 1
     if arm.kind == "non-binary":
-        return length, others, 1, (arm.total or 0) - arena.standard_food - others, arm.cap or 8
+        return (
+            length,
+            others,
+            1,
+            (arm.total or 0) - arena.standard_food - others,
+            arm.cap or DEFAULT_CAP,
+        )
     return length, others * (arm.kind == "random"), arm.food or arena.standard_food, 0, 0
 
 

@@ -6,11 +6,10 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from foragesim import streams
-from foragesim.scenario.meadow import Community
+from foragesim.scenario.meadow import PAPER_RANGES, Community
 from foragesim.scenario.schema import TINY
 from foragesim.streams import uniforms
 
-PAPER_RANGES = {"energy": (10.0, 2000.0), "handling_time": (10.0, 200.0)}
 _TRAITS = tuple(PAPER_RANGES)
 
 

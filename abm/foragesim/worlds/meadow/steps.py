@@ -10,6 +10,7 @@ from foragesim import streams
 from foragesim.decisions.module import CHOICE, SAMPLED, forget
 from foragesim.decisions.signals import beats_next, drift_and_sd
 from foragesim.jit import Record, Table, inlined, kernel
+from foragesim.jit.native import prefetch
 from foragesim.streams import stream, uniform
 from foragesim.worlds.logs import (
     ASSESS,
@@ -100,6 +101,9 @@ def search(meadow: Meadow, number: int, now: float) -> tuple[int, float]:
     else:
         insect.flower = _draw_flower(meadow.odds[phase.stand], luck)
         insect.flight = -phase.search_time * math.log(uniform(insect.search_key, insect.move))
+    if settings.shared:  # other insects act before this one lands, which hides the wait for memory
+        prefetch(meadow.flowers[insect.flower])
+        prefetch(meadow.stocks[insect.flower])
     duration = _survive(insect, settings.hazard[SEARCH], insect.flight)
     meadow.tallies[insect.row].time_searching += duration
     return _finish(meadow, number, SEARCH, now, duration, -settings.search_cost * duration, ASSESS)

@@ -1,6 +1,7 @@
 """Numbers and users' text, as people should see them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 
@@ -16,3 +17,9 @@ def rounded(value: float, error: float = math.nan) -> str:
     if not error > abs(value) * 1e-9 or not 1e-7 < error < 1e9:
         return f"{value:.6g}"
     return f"{value:.{max(1 - math.floor(math.log10(error)), 0)}f}"
+
+
+def strategy_text(forager: Mapping[str, Any]) -> str:
+    """A rule and its parameters, as in "drw, accept 3.3, reject 9.5"."""
+    values = (f"{name} {rounded(value)}" for name, value in forager.items() if name != "rule")
+    return ", ".join([forager["rule"], *values])

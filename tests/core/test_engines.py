@@ -100,13 +100,19 @@ def test_an_insect_subclass_can_schedule_events_of_its_own():
         assert agent.ticks == model.now // 500 + 1
 
 
-def test_a_subclass_that_drops_a_step_is_told_so():
+def test_a_subclass_that_drops_or_repeats_a_step_is_told_so():
     class Idler(PhysarumAgent):
         def handle(self):
             pass
 
-    with pytest.raises(InputError, match="super"):
-        foragesim.run(physarum(), agent=Idler)
+    class Leaper(PhysarumAgent):
+        def search(self):
+            super().search()
+            super().search()
+
+    for agent in (Idler, Leaper):
+        with pytest.raises(InputError, match="super"):
+            foragesim.run(physarum(), agent=agent)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from support import FLOWERS, cli, insect, physarum, reference
 
 SPECIES = {"clover": {"energy": 5, "handling_time": 1}}
 ARENA_MISTAKES = [
+    ({"rule": "gittins"}, 'rule is not a known key. Did you mean "forager.rule"?'),
     ({"replicats": 3}, 'replicats is not a known key. Did you mean "replicates"?'),
     ({"arena.left.rewrds": 3}, 'arena.left.rewrds is not a known key. Did you mean "rewards"?'),
     (
@@ -70,6 +71,8 @@ def test_the_command_line_names_the_file_and_exits_2():
     Path("wide.toml").write_text('organism = "insect"', "utf-16")
     for arguments, message in (
         (["typo.toml"], "typo.toml is not valid TOML: Expected ']'"),
+        (["studies/pesticide"], "Use: foragesim study studies/pesticide"),
+        ([FLOWERS], "is a table, but a TOML file is needed"),
         (["wide.toml"], "Save it as UTF-8"),
         (["8e-vs-16e"], 'Did you mean "physarum/8e-vs-16e"?'),
         (["insect/fig3", "--set", "seed"], "NAME=VALUE"),

@@ -8,6 +8,7 @@ from mesa.experimental.continuous_space import ContinuousSpaceAgent
 
 from foragesim.decisions.binding import arm_in
 from foragesim.decisions.module import LEFT, RIGHT
+from foragesim.errors import InputError
 from foragesim.jit import Record
 from foragesim.worlds.logs import ASSESS, DEATH, DONE, HANDLE, SEARCH
 
@@ -21,9 +22,16 @@ class Forager:
     number: int
     """The forager's number in the logs."""
 
+    _due = SEARCH
+
     def take(self, step: int) -> None:
-        following, time = self.model.take(step, self.number)
-        self.model.schedule(getattr(self, _METHODS[following]), time)
+        if step != self._due:  # compiled steps trust their order, and could run off an arm
+            raise InputError(
+                f"{type(self).__name__} took the step {_METHODS[step]} when {_METHODS[self._due]} "
+                "was due. In each step, call super() for that step, once."
+            )
+        self._due, time = self.model.take(step, self.number)
+        self.model.schedule(getattr(self, _METHODS[self._due]), time)
 
     def finish(self) -> None:
         """Called once, when this forager has nothing more to do."""

@@ -18,6 +18,7 @@ from foragesim.results.storage import new_folder, write_csv, write_parquet
 from foragesim.scenario import InsectScenario, PhysarumScenario, Scenario
 from foragesim.scenario.meadow import PAPER_RANGES, Meadow
 from foragesim.scenario.resolving import own_rules, resolved, with_tables
+from foragesim.text import strategy_text
 from foragesim.worlds.meadow.habitat import Landscape
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class Solution(ABC):
 
     def __repr__(self) -> str:
         how = "exact" if self.exact else "estimated"
-        return f"{self._scenario.name}: {how}, {self.forager}\n{self.summary}"
+        return f"{self._scenario.name}: {how}, {strategy_text(self.forager)}\n{self.summary}"
 
 
 class ArenaSolution(Solution):

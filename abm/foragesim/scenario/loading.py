@@ -125,7 +125,7 @@ def _override(data: dict[str, Any], key: str, value: Any) -> None:
     elif value is None:
         table.pop(last, None)
     else:
-        if last == "rule":
+        if last == "rule" and path[:1] in (["forager"], ["groups"]):
             for dropped in table.keys() - with_rule(table, value).keys():
                 del table[dropped]
         if last == "flowers" and isinstance(value, _UNREAD) and _draws_flowers(table):

@@ -57,7 +57,13 @@ class Section(BaseModel):
     def _known_keys(cls, data: Any) -> Any:
         if isinstance(data, dict) and cls.model_config["extra"] == "forbid":
             for key in data.keys() - cls.model_fields.keys():
-                raise InputError(f"{key} is not a known key. {suggest(key, cls.model_fields)}")
+                inside = [
+                    f"{name}.{key}"
+                    for name, field in cls.model_fields.items()
+                    if key in getattr(field.annotation, "model_fields", ())
+                ]
+                fix = suggest(inside[0], inside) if inside else suggest(key, cls.model_fields)
+                raise InputError(f"{key} is not a known key. {fix}")
         return data
 
 

@@ -26,6 +26,9 @@ def locate(source: str | Path, *folders: str) -> Path:
     names = shipped(*folders)
     if (name := Path(source).as_posix().removesuffix(".toml")) in names:
         return names[name]
+    for folder, command in (("studies", "study"), ("physarum", "run"), ("insect", "run")):
+        if name in shipped(folder):
+            raise InputError(f"{name} needs another command. Use: foragesim {command} {name}")
     short = [full for full in names if full.partition("/")[2] == name]
     fix = suggest(short[0] if short else source, names)
     fix = fix if fix.endswith("?") else "Check the path, or see `foragesim list`."
@@ -34,6 +37,11 @@ def locate(source: str | Path, *folders: str) -> Path:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The contents of a TOML file."""
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".parquet"):
+        raise InputError(
+            f"{path} is a table, but a TOML file is needed. `foragesim score` takes a log of "
+            "moves, and `foragesim new insect` shows how a scenario names a table of flowers."
+        )
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")

@@ -68,6 +68,12 @@ def test_encodings(encoding):
     assert_flowers(read_table(saved(GERMAN, encoding)))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("name", ["µg", "±", "×", "€", "½", "ÀÉ", "“x”"])
+def test_a_lone_symbol_is_not_taken_for_another_encoding(name, encoding):
+    assert read_table(saved(f"name,n\n{name},1\n", encoding)).text("name").tolist() == [name]
+
+
 def test_an_accent_far_down_a_windows_file():
     sheet = read_table(saved("name,n\n" + f"{'x' * 99},1\n" * 50_000 + "Bruyère,2\n", "cp1252"))
     assert sheet.text("name")[-1] == "Bruyère"

@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -104,7 +104,7 @@ def read_body(
         cause = " ".join(str(error).split())[:120]
         raise InputError(f"{path} cannot be read as a table: {cause}. Save it again.") from None
     rows = np.arange(start + 1, start + 1 + len(table) + len(uneven), dtype=np.int32)
-    if sum(block.count(b"\n") for block in _blocks(path)) > start + len(rows):
+    if _count_lines(path) > start + len(rows):
         _check_quotes(path, dialect)
     if uneven:
         table, rows = _restore(path, dialect.delimiter, table, rows, uneven, len(columns))
@@ -142,18 +142,16 @@ def _split(text: str, delimiter: str) -> Rows:
     return rows
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
+def _count_lines(path: Path) -> int:
     with path.open("rb") as file:
-        yield from iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(_BLOCK), b""))
 
 
 def _encoding(path: Path) -> str:
-    """The strictest encoding that fits the first part of the file that is not plain ASCII."""
-    sample = next((block for block in _blocks(path) if not block.isascii()), b"")
-    sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
-    fits = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100)
-    names = (name for match in fits for name in match.could_be_from_charset)
-    return min(names, key=_ENCODINGS.index, default="utf_8")
+    # A table is not prose, so the library is to judge by what decodes and not by how it reads.
+    return charset_normalizer.from_path(
+        path, cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=100
+    )[0].encoding
 
 
 def _check_quotes(path: Path, dialect: Dialect) -> None:

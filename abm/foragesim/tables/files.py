@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from foragesim.errors import InputError, notice
 from foragesim.tables.delimited import DELIMITERS, read_body, sniff
-from foragesim.tables.layout import HEAD_ROWS, Layout, Rows, extent, find_layout
+from foragesim.tables.layout import HEAD_ROWS, Layout, Rows, find_layout
 from foragesim.tables.numbers import EITHER_WAY, marks_shown
 from foragesim.tables.sheet import Sheet, name_key
 
@@ -61,7 +61,7 @@ def _from_text(path: Path, names: Names, keys: set[str]) -> Sheet:
     encoding = dialect.encoding.replace("_", "-").upper()
     form = f"{encoding} text with {DELIMITERS[dialect.delimiter]}, {_top(dialect.layout, names)}"
     table = table.rename_columns([header[i] for i in kept])
-    marks = _marks(dialect.head, dialect.layout)
+    marks = marks_shown({cell for row in dialect.head[dialect.layout.start :] for cell in row})
     return Sheet(str(path), header, table, rows, form, marks, dialect.delimiter == ",")
 
 
@@ -176,10 +176,6 @@ def _kept(header: list[str], keys: set[str], first: bool = False) -> list[int]:
 
 def _top(layout: Layout, names: Names) -> str:
     return f"data from row {layout.start + 1}" if names else f"header in row {layout.start}"
-
-
-def _marks(head: Rows, layout: Layout) -> str:
-    return marks_shown({cell for row in head[layout.start :] for cell in row[: extent(row)]})
 
 
 def _limit(path: Path, size: int, limit: int, unit: str) -> None:

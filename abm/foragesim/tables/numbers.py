@@ -51,9 +51,10 @@ def parse(cells: pa.Array, shown: str, point_is_usual: bool) -> np.ndarray:
     `shown` in the rest of the table. `point_is_usual` in a format that has no decimal comma.
     """
     plain = _plain(cells)
-    if plain is not None and marks_shown(cells[:200].to_pylist()) == ".":
-        return plain
-    if plain is not None and not _mask(pc.match_substring(cells, ".")).any():
+    if plain is not None and (
+        marks_shown(cells[:200].to_pylist()) == "."
+        or not _mask(pc.match_substring(cells, ".")).any()
+    ):
         return plain
     missing = is_missing(cells)
     cells = pc.replace_substring(cells, "−", "-")

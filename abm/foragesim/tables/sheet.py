@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from foragesim.errors import InputError, suggest
 from foragesim.tables.numbers import Unreadable, is_missing, parse
+from foragesim.text import printable
 
 
 def name_key(name: object) -> str:
@@ -117,8 +118,8 @@ class Sheet:
         """The error for the first cell of `column` that is `bad`."""
         first = int(bad.argmax())
         cell = self.table[column][first].as_py()
-        shown = "".join(c if c.isprintable() else " " for c in str("" if cell is None else cell))
-        return InputError(f'{self.place(first)}: {column} "{shown.strip()[:40]}" {cause}')
+        shown = printable("" if cell is None else cell).strip()[:40]
+        return InputError(f'{self.place(first)}: {column} "{shown}" {cause}')
 
     def _coded(self, column: str, merged: bool) -> Labels:
         """Unless they are `merged`, values may repeat, which spares hashing millions of them."""

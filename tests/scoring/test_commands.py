@@ -108,6 +108,12 @@ def test_results_are_written_once_and_labels_stay_text(plates):
     assert "already holds results" in cli(*arguments).err
 
 
+def test_the_tables_fit_a_terminal_and_the_verdict_comes_last(plates):
+    lines = cli("score", "plates.csv", "--scenario", "physarum/8e-vs-16e").out.splitlines()
+    assert max(len(line) for line in lines if line.startswith("─")) <= 80
+    assert lines[-2].startswith("Best of those tried: chemotaxis, by a Bayes factor of")
+
+
 def test_a_run_folder_says_when_only_some_replicates_were_logged():
     run = foragesim.run(physarum(), replicates=50, logs=7, out="run")
     found = cli("score", "run", "--rules", "relative_successes", "--json").json
@@ -129,6 +135,8 @@ def test_a_run_folder_says_when_only_some_replicates_were_logged():
         ("score plates.csv --unit 0", "positive number"),
         ("score plates.csv --scenario insect/fig3", "Give a scenario of that kind"),
         ("score missing.csv", "no such file"),
+        ("score physarum/8e-vs-16e", "is a scenario"),
+        ("score . --column choice=side", "For the logs in it, give *.csv"),
         ("power", "needs a scenario"),
         ("power --preference 75", "from 0 to 1"),
         ("power physarum/1-vs-1 insect/fig3", "one organism"),
@@ -164,7 +172,8 @@ def test_recovery_grows_with_the_experiment_and_ties_are_shared():
     # With food in every block, the higher mean is the arm with more successes.
     twins = foragesim.power("physarum/31-vs-31", rules="most_successes,highest_mean", experiments=5)
     assert (twins.confusion == 0.5).all(axis=None)
-    assert (large.save("plan") / "confusion.csv").read_text("utf-8").startswith("true,random")
+    saved = pd.read_csv(large.save("plan") / "confusion.csv", index_col="true")
+    pd.testing.assert_frame_equal(saved, large.confusion, check_dtype=False)
 
 
 def test_insect_rules_are_recovered():

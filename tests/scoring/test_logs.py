@@ -101,6 +101,57 @@ def test_doubt_is_an_error_that_names_the_row(text, message):
         read_log(saved(text))
 
 
+PLATES = pd.DataFrame({"choice": [0, 1, 1, 0] * 6, "reward": [1, 0, 0] * 8})
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ({"Dish": np.repeat([1, 2, 3], 8)}, "row 8: Dish .* --column sequence=Dish;"),
+        ({"Hour": np.tile(range(8), 3)}, "row 8: Hour .* --column sequence=NAME;"),
+        (
+            {"Plate #": np.repeat([1, 2, 3], 8), "Move no.": np.tile(range(8), 3)},
+            'row 8: trial 0 repeats .* --column "sequence=Plate #"',
+        ),
+    ],
+)
+def test_plates_are_not_merged_whatever_their_columns_are_called(extra, message):
+    with pytest.raises(InputError, match=message):
+        read_log(PLATES.assign(**extra))
+
+
+def test_one_sequence_may_have_other_columns():
+    rng = np.random.default_rng(1)
+    log = PLATES.assign(note=[""] * 9 + ["dry"] + [""] * 14, seconds=rng.integers(9, size=24))
+    assert len(read_log(log.assign(path=[[1, 2]] * 24)).frame) == 24
+    log["day"] = np.repeat([1, 2], 12)
+    assert len(read_log(log, where={"day": 2}).frame) == 12
+    assert read_log(log, {"sequence": "file"}).frame["sequence"].tolist() == [0] * 24
+
+
+def test_the_report_says_when_an_individual_spans_treatments():
+    log = PLATES.assign(sequence=np.tile([1, 2], 12), treatment=np.repeat(["dry", "wet"], 12))
+    said = "Individuals: 2, if the same sequence in two treatments"
+    assert any(line.startswith(said) for line in read_log(log).report)
+    apart = read_log(
+        log, {"individual": "sequence,treatment", "sequence": "sequence", "treatment": "treatment"}
+    )
+    assert apart.frame["individual"].nunique() == 4
+    distinct = read_log(log.assign(sequence=np.repeat([1, 2, 3, 4], 6)))
+    assert not any("Individuals" in line for line in distinct.report)
+
+
+def test_every_missing_column_is_named_at_once():
+    with pytest.raises(InputError, match=r"--column choice=NAME --column reward=NAME .*insect"):
+        read_log(saved("side,oats L,1"))
+
+
+def test_a_pattern_stands_for_its_files():
+    saved("choice,reward L,1", "a.csv"), saved("choice,reward R,1", "b.csv")
+    for columns in ({}, {"sequence": "file"}):
+        assert read_log("*.csv", columns).frame["individual"].tolist() == ["a", "b"]
+
+
 def test_a_file_cannot_count_twice():
     with pytest.raises(InputError, match="given 2 times"):
         read_log([saved("choice,reward L,1"), "./log.csv"])

@@ -21,6 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
 for _name in COMMANDS:
     app.command(_name)(importlib.import_module(f"foragesim.cli.{_name}").command)

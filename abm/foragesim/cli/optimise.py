@@ -40,7 +40,7 @@ def command(
     plugin: Plugin = None,
     json: Json = False,
 ) -> None:
-    """Find the insect's best strategy, and plot the fitness surface around it."""
+    """Find an insect's best strategy, and plot its fitness surface."""
     from foragesim.results.solution import OBJECTIVES
     from foragesim.results.storage import claim_folder
 

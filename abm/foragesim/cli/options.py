@@ -13,7 +13,11 @@ ScenarioArgument = Annotated[
 ]
 Set = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in forager.noise=0.1."),
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Override a key, as in forager.rule=gittins or forager.noise=0.1.",
+    ),
 ]
 Plugin = Annotated[
     list[Path] | None,

@@ -22,16 +22,19 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], right: i
     from rich.text import Text
 
     cells = [[printable(cell) for cell in row] for row in rows]
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    least = 0  # any narrower, and rich would cut the ends off numbers
     for index, heading in enumerate(headings):
         numeric = 0 < index <= right
         names = all(re.fullmatch(r"\S{0,24}", row[index]) for row in cells)
         justify: Any = "right" if numeric else "left"
         table.add_column(Text(heading), justify=justify, no_wrap=numeric or names, overflow="fold")
+        full = max(len(text) for text in (heading, *(row[index] for row in cells)))
+        least += 2 + (full if numeric or names else min(full, 12))
     for row in cells:
         table.add_row(*map(Text, row))
     console = Console()
-    console.width = console.width if console.is_terminal else 200  # never wrap inside a pipe
+    console.width = max(console.width if console.is_terminal else 200, least - 2)
     console.print(table)
     print()
 

@@ -55,7 +55,7 @@ def command(
     overwrite: Overwrite = False,
     plugin: Plugin = None,
 ) -> None:
-    """Watch a forager decide, in a page that works offline or in a film."""
+    """Watch a forager decide, in an offline page or a film."""
     from foragesim.playback.playback import open_in_browser
     from foragesim.results.storage import free_path
 

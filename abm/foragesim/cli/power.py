@@ -21,7 +21,7 @@ def command(
     replicates: Annotated[
         int | None,
         typer.Option(
-            help="Planned for each treatment; by default the scenario's, or 30 if over 200."
+            help="For each treatment; by default the scenario's if at most 200, or else 30."
         ),
     ] = None,
     alpha: Annotated[float, typer.Option(help="The level of the binomial test.")] = 0.05,
@@ -38,7 +38,10 @@ def command(
     plugin: Plugin = None,
     json: Json = False,
 ) -> None:
-    """Find the replicates that detect a preference, and how often each rule is recovered."""
+    """Plan an experiment: how many replicates would tell?
+
+    Finds the replicates that detect a preference, and how often each true rule is recovered.
+    """
     from foragesim.results.storage import check_destination
 
     load_plugins(plugin)

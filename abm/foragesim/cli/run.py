@@ -41,7 +41,7 @@ def command(
     plugin: Plugin = None,
     json: Json = False,
 ) -> None:
-    """Simulate a scenario, and write its logs, summary and figure to a folder."""
+    """Simulate a scenario, and save its logs, summary and figure."""
     from foragesim.results.storage import check_destination, claim_folder, free_path
 
     load_plugins(plugin)
@@ -62,7 +62,10 @@ def command(
         print_json(run.to_dict())
         return
     count = run.record["scenario"]["replicates"]
-    print(f"{printable(scenario)}: {count:,} replicates, seed {run.seed}, {run.engine} engine\n")
+    rule = "" if len(run.groups) else f"{run.record['scenario']['forager']['rule']}, "
+    print(
+        f"{printable(scenario)}: {rule}{count:,} replicates, seed {run.seed}, {run.engine} engine\n"
+    )
     print_estimates(run.summary.reset_index())
     for group, rows in run.groups.groupby("group", observed=True) if len(run.groups) else ():
         print(f"Group {printable(group)}\n")

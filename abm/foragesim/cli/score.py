@@ -63,7 +63,14 @@ def command(
     plugin: Plugin = None,
     json: Json = False,
 ) -> None:
-    """Compare how well each rule predicts real or simulated moves."""
+    """Compare how well each rule predicts real or simulated moves.
+
+    A log has a row for each move. Say which column is which, once for each role:
+
+    \b
+    foragesim score plates.xlsx --column sequence=Plate
+        --column choice=Side --column "reward=Food found"
+    """
     from foragesim.results.storage import check_destination
     from foragesim.scoring.scores import order_changes
 
@@ -97,6 +104,7 @@ def command(
     _print_check(scores)
     if varied is not None:
         _print_beliefs(varied, **order_changes(varied))
+    _print_verdict(scores)
     print(f"Wrote {out}, with figure.png." if out else "For the figure and all tables: --out DIR.")
 
 
@@ -122,15 +130,41 @@ def _print_comparison(scores: Any) -> None:
         label = row.jeffreys.replace("barely worth mentioning", "bare mention")
         rows.append((row.Index, evidence, f"{row.per_move:.4f}", _factor(row), label))
         fits += [[row.Index, "noise", _noise(row), ""]]
-        fits += [["", *fit[1:]] for fit in own if fit[0] == row.Index]
-    print_table(("rule", "log evidence", "per move", "Bayes factor", "Jeffreys"), rows, right=3)
+        fits += [fit for fit in own if fit[0] == row.Index]
+    print_table(("rule", "log evidence", "per move", "Bayes factor", "against it"), rows, right=3)
     print_unscored(scores.unscored)
-    print_table(("rule", "parameter", "posterior (95%)", "note"), fits)
+    _print_estimates(("rule",), fits)
     print("Priors (change one with --prior)\n  noise: uniform, 0 to 1")
     for rule, priors in scores.priors.items():
         for name, prior in priors.items():
             print(f"  {rule}.{name}: {prior}")
     print()
+
+
+def _print_estimates(labels: tuple[str, ...], fits: list[list[str]]) -> None:
+    """A table of posteriors. Their notes go under it, to keep it within a terminal's width."""
+    rows, above = [], None
+    for *owner, parameter, posterior, _ in fits:
+        rows.append([*(owner if owner != above else [""] * len(owner)), parameter, posterior])
+        above = owner
+    print_table((*labels, "parameter", "posterior (95%)"), rows)
+    notes = [
+        printable(f"{', '.join(map(str, owner))}.{parameter}: {note}")
+        for *owner, parameter, _, note in fits
+        if note
+    ]
+    if notes:
+        print("What the data leave open", *notes, sep="\n  ", end="\n\n")
+
+
+def _print_verdict(scores: Any) -> None:
+    """The answer again, as the first table has by now left the screen."""
+    best, *rest = scores.rules.itertuples()
+    if tied := [row.Index for row in rest if row.jeffreys == "best"]:
+        print(f"These fit best, and equally well: {', '.join([best.Index, *tied])}.")
+    elif rest:
+        lead = f"a Bayes factor of {_factor(rest[0])} over {rest[0].Index}"
+        print(f"Best of those tried: {best.Index}, by {lead} ({rest[0].jeffreys}).")
 
 
 def _print_groups(scores: Any, individuals: bool) -> None:
@@ -139,13 +173,10 @@ def _print_groups(scores: Any, individuals: bool) -> None:
         for name, own in scores.treatments.groupby("treatment", sort=False):
             best, *rest = own.itertuples()
             rival = f"{rest[0].rule} ({_factor(rest[0])})" if rest else "-"
-            rows.append(
-                (name, f"{best.moves:,}", f"{best.per_move:.4f}", _noise(best), best.rule, rival)
-            )
-        headings = "treatment", "moves", "per move", "noise (95%)", "best", "next (Bayes factor)"
-        print_table(headings, rows, right=3)
+            rows.append((name, best.rule, _noise(best), rival))
+        print_table(("treatment", "best rule", "noise (95%)", "next (Bayes factor)"), rows)
         if scores.organism == "insect" and (fits := _estimates(scores.parameters("treatment"))):
-            print_table(("treatment", "rule", "parameter", "posterior (95%)", "note"), fits)
+            _print_estimates(("treatment", "rule"), fits)
     elif scores.count("treatment") > 1:
         _print_wins(scores.treatments, "treatment")
     if scores.count("individual") > 1 and individuals:
@@ -162,25 +193,33 @@ def _print_wins(table: Any, by: str) -> None:
 
 
 def _print_check(scores: Any) -> None:
-    table, rows = scores.check(), []
-    for row in table[: 12 * _FEW_TREATMENTS].itertuples():
-        if scores.organism == "physarum":
-            case = f"{row.check} {row.case}"
-        else:
-            case = f"{row.treatment}: " * (scores.count("treatment") > 1) + row.flowers
-        observed = f"{row.observed:.3f} ({row.low:.3f}-{row.high:.3f})"
-        rows.append((case, f"{row.moves:,}", f"{row.predicted:.3f}", observed, row.rule))
-    what = "share of moves" if scores.organism == "physarum" else "accepted, by energy and time"
-    print("Predictive check of the best rule\n")
-    print_table((what, "moves", "predicted", "observed (95%)", "rule"), rows, right=3)
+    table = scores.check()[: 12 * _FEW_TREATMENTS].copy()
+    if scores.organism == "physarum":
+        what, table["case"] = "share of moves", table["check"] + " " + table["case"]
+    else:
+        what, table["case"] = "accepted, by energy and time", table["flowers"]
+        if scores.count("treatment") > 1:
+            table["case"] = table["treatment"].astype(str) + ": " + table["case"]
+    for rule, own in table.groupby("rule", sort=False):
+        rows = [
+            (
+                row.case,
+                f"{row.moves:,}",
+                f"{row.predicted:.3f}",
+                f"{row.observed:.3f} ({row.low:.3f}-{row.high:.3f})",
+            )
+            for row in own.itertuples()
+        ]
+        print(f"Predictive check of {rule}\n")
+        print_table((what, "moves", "predicted", "observed (95%)"), rows, right=3)
 
 
 def _print_beliefs(table: Any, best_changes: bool, order_changes: bool) -> None:
     priors = table.groupby(["prior_successes", "prior_failures"], sort=False)
-    ranks = {f"({a:g}, {b:g})": own.set_index("rule")["rank"] for (a, b), own in priors}
+    ranks = {f"{a:g},{b:g}": own.set_index("rule")["rank"] for (a, b), own in priors}
     rules = table.groupby("rule", sort=False)["rank"].mean().sort_values(kind="stable").index
     rows = [(rule, *(own[rule] for own in ranks.values())) for rule in rules]
-    print_table(("rank under Beta", *ranks), rows, right=len(ranks))
+    print_table(("rank under Beta(a,b)", *ranks), rows, right=len(ranks))
     best = "changes" if best_changes else "stays the same"
     order = "changes" if order_changes else "does not change"
     print(f"Across these belief priors the best rule {best}, and the order {order}.\n")

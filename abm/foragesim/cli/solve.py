@@ -1,13 +1,11 @@
 """foragesim solve"""
 
-from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 import foragesim
 from foragesim.cli.options import (
     Json,
+    Out,
     Overwrite,
     Plugin,
     ScenarioArgument,
@@ -24,12 +22,12 @@ def command(
     scenario: ScenarioArgument,
     seed: Seed = None,
     set: Set = None,
-    out: Annotated[Path | None, typer.Option(help="A folder for the tables and figure.")] = None,
+    out: Out = None,
     overwrite: Overwrite = False,
     plugin: Plugin = None,
     json: Json = False,
 ) -> None:
-    """Compute a scenario's expected outcomes exactly, without simulating it."""
+    """Compute a scenario's outcomes exactly, without simulating."""
     load_plugins(plugin)
     solved = foragesim.solve(scenario, seed=seed, set=overrides(set), out=out, overwrite=overwrite)
     if json:

@@ -32,7 +32,8 @@ def draw_comparison(axes: Any, scores: Any) -> None:
     if 1 < scores.count("treatment") <= _MOST_TREATMENTS:
         each = scores.treatments
         style = {"color": GREY, "alpha": 0.65, "linewidth": 0, "label": "each treatment"}
-        axes.scatter(each["per_move"], height[each["rule"]], 18, **style)
+        below = height[each["rule"]] - 0.25  # or the dot of all moves would hide some
+        axes.scatter(each["per_move"], below, 18, **style)
     axes.scatter(rules["per_move"], height, 55, VERMILION, zorder=3, label="all moves")
     axes.set_yticks(height, [plain(name, 30) for name in rules.index])
     axes.get_yticklabels()[0].set_fontweight("bold")
@@ -65,10 +66,10 @@ def _check_flowers(axes: Any, table: pd.DataFrame) -> None:
     for number, (name, rows) in enumerate(treatments):
         x = rows["profitability"]
         if named:
-            x = pd.Index(kinds).get_indexer(rows["flowers"]) + 0.5 * (
-                (number + 0.5) / len(treatments) - 0.5
-            )
-        label = "observed" if len(treatments) == 1 else f"in {plain(name, 20)}"
+            aside = ((number + 0.5) / len(treatments) - 0.5) / 2
+            x = pd.Index(kinds).get_indexer(rows["flowers"]) + aside
+        label = "observed" if len(treatments) == 1 else plain(name, 20)
+        label = f"treatment {label}" if label.isdecimal() else label
         label += f" ({plain(rows['rule'].iloc[0], 20)})" * (table["rule"].nunique() > 1)
         _dots(axes, rows.assign(x=x), "x", color=PALETTE[number], label=label)
         marks = {"marker": "_", "markersize": 14, "linestyle": "none"} if named else {}

@@ -22,13 +22,9 @@ def named_rules(names: Names) -> list[Rule] | None:
     """The rules asked for, as a list or as "a,b". None leaves the choice to the moves."""
     if names is None:
         return None
-    listed = (
-        names.split(",")
-        if isinstance(names, str)
-        else [names]
-        if isinstance(names, Rule)
-        else names
-    )
+    if isinstance(names, str):
+        names = names.split(",")
+    listed = [names] if isinstance(names, Rule) else names
     try:
         rules = [register(r) if isinstance(r, Rule) else get_rule(str(r).strip()) for r in listed]
     except InputError as error:

@@ -57,9 +57,8 @@ def check_flowers(moves: Moves, expected: np.ndarray) -> pd.DataFrame:
             edges = edges.repeat(2) if len(edges) == 1 else edges
             kinds = edges[1:-1].searchsorted(rate)
             labels = [f"{a:.3g} to {b:.3g} a unit of time" for a, b in itertools.pairwise(edges)]
-        means = np.bincount(kinds, rate, len(labels)) / np.bincount(kinds, None, len(labels)).clip(
-            1
-        )
+        counts = np.bincount(kinds, minlength=len(labels))
+        means = np.bincount(kinds, rate, len(labels)) / counts.clip(1)
         table = _tally(
             kinds, moves["choice"][rows], expected[rows], flowers=labels, profitability=means
         )
@@ -68,13 +67,12 @@ def check_flowers(moves: Moves, expected: np.ndarray) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def wilson(share: Any, count: Any) -> tuple[Any, Any]:
+def _wilson(share: Any, count: Any) -> tuple[Any, Any]:
     """The 95% score interval of a proportion."""
     middle, scale = share + _Z**2 / (2 * count), 1 + _Z**2 / count
     margin = _Z * np.sqrt(share * (1 - share) / count + (_Z / (2 * count)) ** 2)
-    return np.clip((middle - margin) / scale, 0, share), np.clip(
-        (middle + margin) / scale, share, 1
-    )
+    low, high = (middle - margin) / scale, (middle + margin) / scale
+    return np.clip(low, 0, share), np.clip(high, share, 1)
 
 
 def _tally(
@@ -85,5 +83,5 @@ def _tally(
     table = table.assign(moves=count, predicted=predicted, observed=observed)[count > 0]
     for name in ("predicted", "observed"):
         table[name] = table[name] / table["moves"]
-    table["low"], table["high"] = wilson(table["observed"], table["moves"])
+    table["low"], table["high"] = _wilson(table["observed"], table["moves"])
     return table

@@ -45,19 +45,17 @@ def compare(
 ) -> Comparison:
     """Fit every rule to each group `by` which the moves are divided, or else to them all."""
     groups, fits = Groups(moves, by), {}
-    with progress_bar(
-        f"Scoring rules{f' by {by}' if by else ''}", len(priors), progress
-    ) as advance:
+    label = f"Scoring rules by {by}" if by else "Scoring rules"
+    with progress_bar(label, len(priors), progress) as advance:
         for rule, own in priors.items():
             fits[rule.name] = fit(rule, own, moves, groups, tolerance)
             advance(1)
-    scores = pd.concat(
-        {n: f.scores for n, f in fits.items()}, names=["rule", "group"]
-    ).reset_index()
+    by_rule = {name: f.scores for name, f in fits.items()}
+    scores = pd.concat(by_rule, names=["rule", "group"]).reset_index()
     scores.insert(2, "moves", np.diff(groups.bounds)[scores["group"]])
     scores = _ranked(scores)
-    estimates = [f.estimates.assign(rule=n) for n, f in fits.items() if len(f.estimates)]
-    parameters = pd.concat(estimates or [fits.copy().popitem()[1].estimates.assign(rule="")])
+    estimates = [f.estimates.assign(rule=name) for name, f in fits.items()]
+    parameters = pd.concat([own for own in estimates if len(own)] or estimates[:1])
     parameters = parameters.sort_values("group", kind="stable", ignore_index=True)
     parameters.insert(0, "rule", parameters.pop("rule"))
     for table in (scores, parameters):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, ndtri
+from scipy.special import bdtr, ndtri
 
 MOST_REPLICATES = 20_000
 
@@ -30,9 +30,8 @@ def detection(
     rows, curves = {}, []
     for name, (preference, exact) in preferences.items():
         # Three times the normal approximation's answer is past the last dip.
-        reach = (abs(ndtri(alpha / 2)) + abs(ndtri(target)) + 1) / max(
-            abs(2 * preference - 1), 1e-3
-        )
+        effect = max(abs(2 * preference - 1), 1e-3)
+        reach = (abs(ndtri(alpha / 2)) + abs(ndtri(target)) + 1) / effect
         n = np.arange(1, min(int(3 * reach**2) + 20, 2 * MOST_REPLICATES))
         power = binomial_power(preference, n, alpha)
         first, stable = n[power >= target].min(initial=len(n)), n[power < target].max(initial=0) + 1
@@ -56,5 +55,4 @@ def detection(
 
 def _at_most(k: np.ndarray, n: np.ndarray, p: float) -> np.ndarray:
     """P(at most k successes in n trials)."""
-    inside = np.clip(k, 0, n - 1)
-    return np.where(k < 0, 0.0, np.where(k >= n, 1.0, betainc(n - inside, inside + 1, 1 - p)))
+    return np.where(k < 0, 0.0, bdtr(np.clip(k, 0, n), n, p))

@@ -24,7 +24,16 @@ from foragesim.scoring.codings import (
     plain,
     pooled,
 )
-from foragesim.scoring.columns import FILE, Columns, Roles, find_roles, wanted_names
+from foragesim.scoring.columns import (
+    FILE,
+    Columns,
+    Roles,
+    column_option,
+    find_roles,
+    refuse_merging,
+    sequence_option,
+    wanted_names,
+)
 from foragesim.tables import Sheet, read_table
 from foragesim.tables.sheet import Labels
 
@@ -53,20 +62,28 @@ def read_log(
     where: Mapping[str, Any] | None = None,
     unit: float | None = None,
 ) -> Log:
-    """Read moves from a file, several files or a DataFrame.
+    """Read moves from a file, several files, a pattern such as "logs/*.csv", or a DataFrame.
 
     `columns` says which column plays each role, as in {"sequence": ["subject", "block"]}.
     `names` names the columns of files with no header. `where` keeps the rows in which a column
     has a value, or one of a list. `unit` is the reward of one standard block.
     """
     sources = [source] if isinstance(source, str | Path | pd.DataFrame) else list(source)
+    sources = [table for given in sources for table in _matching(given)]
     _refuse_repeats(sources)
     wanted = [*wanted_names(columns or {}), *(where or {})]
     sheets = [read_table(table, names, wanted) for table in sources]
     files = _Files(sheets, find_roles(sheets, columns or {}))
-    for name, values in (where or {}).items():
-        files.select(name, values if isinstance(values, list | tuple | set) else [values])
     organism = "physarum" if "choice" in files.roles else "insect"
+    kept = {n: v if isinstance(v, list | tuple | set) else [v] for n, v in (where or {}).items()}
+    if organism == "physarum" and not files.roles.keys() & {"sequence", "trial"}:
+        used = files.roles | {"where": [name for name in kept if len(kept[name]) == 1]}
+        for table, sheet in zip(sources, sheets, strict=True):
+            unread = len(sheet.header) > sheet.table.num_columns
+            refuse_merging(read_table(table, names, sheet.header) if unread else sheet, used)
+        del sheet
+    for name, values in kept.items():
+        files.select(name, values)
     data = _moves(files, unit) if organism == "physarum" else _verdicts(files)
     data["forced"] = np.zeros(len(files), bool)
     if "forced" in files.roles:
@@ -167,6 +184,13 @@ class _Files:
         return "; ".join(f"{count:,} {reason}" for reason, count in self.skipped.items() if count)
 
 
+def _matching(source: Any) -> list[Any]:
+    """The files that a pattern stands for, as Python has no shell to expand it."""
+    if not isinstance(source, str | Path) or (path := Path(source)).exists():
+        return [source]
+    return sorted(p for p in path.parent.glob("*") if p.match(path.name)) or [source]
+
+
 def _refuse_repeats(sources: list[Any]) -> None:
     if not sources or not all(isinstance(s, str | Path | pd.DataFrame) for s in sources):
         raise InputError("moves come from files or DataFrames. Give at least one.")
@@ -240,7 +264,10 @@ def _in_order(files: _Files, data: dict[str, Any]) -> pd.DataFrame:
     everyone = Labels(np.zeros(len(files), np.int32), pa.array(["all"]))
     own, treatments = files.keys("sequence"), files.keys("treatment")
     file = [files.origins()] if len(files.sheets) > 1 else []
-    by = ["file"] * len(file) + files.roles.get("sequence", [])
+    by = files.roles.get("sequence", [])
+    if by == [FILE] and not files.sheets[0].find(FILE):
+        file = []
+    by = [FILE] * len(file) + by
     trial = files.numbers("trial") if "trial" in files.roles else None
     if trial is not None:
         files.refuse("trial", np.isnan(trial), "is no trial number. Fill it in.")
@@ -256,7 +283,7 @@ def _in_order(files: _Files, data: dict[str, Any]) -> pd.DataFrame:
         raise InputError(
             f"{again}: trial {trial[repeat[0]]:g} repeats within one sequence (see "
             f"{first.rpartition(', ')[2]}). Name every column that tells sequences apart, as in "
-            "--column sequence=subject,block."
+            f"{sequence_option(files.sheets[0], files.roles)}."
         )
     who = files.keys("individual") or [*file, *own[:1]] or [everyone]
     data = {
@@ -269,10 +296,19 @@ def _in_order(files: _Files, data: dict[str, Any]) -> pd.DataFrame:
     frame = pd.DataFrame({k: v[order] for k, v in data.items() if v is not None}, copy=False)
     if trial is None:
         frame.insert(3, "trial", frame.groupby("sequence").cumcount() + 1)
+    ordering = "the rows" if trial is None else files.roles["trial"][0].rstrip(".")
     files.notes.append(
         f"Sequences: {sequence.max() + 1:,}{', one for each ' if by else ''}{' + '.join(by)}, "
-        f"in the order of {'the rows' if trial is None else files.roles['trial'][0]}."
+        f"in the order of {ordering}."
     )
+    if apart and own and "individual" not in files.roles:
+        name = files.roles["sequence"][0]
+        if combined([*who, *apart]).max() >= (count := len(data["individual"].categories)):
+            option = column_option("individual", [name, *files.roles["treatment"]])
+            files.notes.append(
+                f"Individuals: {count:,}, if the same {name} in two treatments is the same "
+                f"forager. If not, add {option}."
+            )
     return frame
 
 

@@ -10,6 +10,12 @@ import pandas as pd
 
 from foragesim.errors import InputError
 
+FLOWER = ("energy", "handling_time", "expected_energy", "expected_time")
+"""The columns that describe a flower, and the next one that the insect expects."""
+
+NOISES = frozenset({"sensory_noise", "energy_noise", "handling_noise"})
+"""The forager keys that set the noise in a sample of evidence."""
+
 
 @dataclass(frozen=True, eq=False)
 class Moves:
@@ -52,7 +58,7 @@ class Moves:
 
     def take(self, rows: Any) -> "Moves":
         size = len(self["choice"][rows])
-        taken = {name: c[0] if is_constant(c) else c[rows] for name, c in self.columns.items()}
+        taken = {name: c[0] if _is_constant(c) else c[rows] for name, c in self.columns.items()}
         return replace(self, columns=spread(taken, size))
 
     def scoring_only(self, rows: np.ndarray) -> "Moves":
@@ -94,7 +100,7 @@ def spread(columns: dict[str, Any], size: int) -> dict[str, np.ndarray]:
     }
 
 
-def is_constant(column: np.ndarray) -> bool:
+def _is_constant(column: np.ndarray) -> bool:
     return column.strides == (0,) and len(column) > 0
 
 
@@ -102,7 +108,7 @@ def distinct(columns: Iterable[np.ndarray], size: int) -> np.ndarray:
     """A number for each different row of `columns`, counting from 0 in order of appearance."""
     codes = np.zeros(size, np.int32)
     for column in columns:
-        if not is_constant(column):
+        if not _is_constant(column):
             more, values = pd.factorize(column, use_na_sentinel=False)
             codes = pd.factorize(codes.astype(np.int64) * len(values) + more)[0].astype(np.int32)
     return codes
@@ -135,6 +141,6 @@ def together(parts: Sequence[Moves], names: Sequence[str]) -> Moves:
 
 
 def _stacked(pieces: list[np.ndarray]) -> np.ndarray:
-    if all(is_constant(piece) and piece[0] == pieces[0][0] for piece in pieces):
+    if all(_is_constant(piece) and piece[0] == pieces[0][0] for piece in pieces):
         return np.broadcast_to(pieces[0][0], sum(map(len, pieces)))
     return np.concatenate(pieces)

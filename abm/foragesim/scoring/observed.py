@@ -11,7 +11,7 @@ from foragesim.errors import InputError
 from foragesim.scenario import InsectScenario, PhysarumScenario, Source, load
 from foragesim.scenario.meadow import Community
 from foragesim.scoring.log import Log
-from foragesim.scoring.moves import Groups, Moves, spread
+from foragesim.scoring.moves import NOISES, Groups, Moves, spread
 from foragesim.worlds.arena.layout import fixed_blocks
 from foragesim.worlds.meadow.flowers import best_rate
 from foragesim.worlds.meadow.habitat import landscape
@@ -40,12 +40,11 @@ def from_log(log: Log, source: Source | None, set: Mapping[str, Any]) -> tuple[M
         "prior_failures": forager.prior[1],
         "max_samples": forager.max_samples,
     }
-    senses = {"sensory_noise", "energy_noise", "handling_noise"}
     moves = Moves(
         log.organism,
         spread(columns, len(frame)),
         names={kind: frame[kind].cat.categories for kind in kinds},
-        senses_known=bool(senses & forager.model_fields_set),
+        senses_known=bool(NOISES & forager.model_fields_set),
         ran={forager.rule: forager.given} if "rule" in forager.model_fields_set else {},
     )
     if isinstance(scenario, PhysarumScenario):

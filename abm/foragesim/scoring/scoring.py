@@ -9,6 +9,8 @@ import pandas as pd
 from foragesim.errors import InputError
 from foragesim.results.run import Run, open_run
 from foragesim.scenario import Source
+from foragesim.scenario.manifest import MANIFEST
+from foragesim.scenario.shipped import shipped
 from foragesim.scoring.candidates import Names, candidates, named_rules
 from foragesim.scoring.columns import Columns
 from foragesim.scoring.log import Table, read_log
@@ -44,15 +46,17 @@ def score(
     `samples` is false. Several runs are scored as treatments.
     """
     asked = named_rules(rules)
-    check_priors(priors or {})
+    check_priors(priors or {})  # before a long file is read
     one = isinstance(source, str | Path | pd.DataFrame | Run) or not hasattr(source, "__iter__")
     sources: list[Any] = [source] if one else list(source)  # type: ignore[arg-type]
+    for given in sources:
+        _refuse_mistaken(given)
     if any(map(_is_run, sources)):
         options = {"columns": columns, "names": names, "where": where, "unit": unit}
         for option, value in (options | {"scenario": scenario}).items():
             if value:
                 raise InputError(f"a run describes itself, so {option} has no use. Remove that.")
-        moves, report = from_runs(sources, set or {})
+        moves, report = _from_runs(sources, set or {})
     else:
         log = read_log(sources, columns, names, where, unit)
         moves, assumed = from_log(log, scenario, set or {})
@@ -65,7 +69,7 @@ def score(
     return Scores(moves, chosen, report, progress and len(moves) > _SLOW)
 
 
-def from_runs(sources: Sequence[Any], set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
+def _from_runs(sources: Sequence[Any], set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
     """The moves of runs or run folders, each as a treatment."""
     if not all(map(_is_run, sources)):
         raise InputError("runs and tables cannot be scored together. Give one kind.")
@@ -78,6 +82,20 @@ def from_runs(sources: Sequence[Any], set: Mapping[str, Any]) -> tuple[Moves, li
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     parts, reports = zip(*(from_run(run, set) for run in runs), strict=True)
     return together(parts, names), list(dict.fromkeys(line for own in reports for line in own))
+
+
+def _refuse_mistaken(source: Any) -> None:
+    """Refuse a scenario or a folder of logs, which are easily given in place of moves."""
+    if not isinstance(source, str | Path):
+        return
+    path = Path(source)
+    is_shipped = not path.exists() and path.as_posix() in shipped("physarum", "insect")
+    if is_shipped or path.suffix == ".toml":
+        raise InputError(f"{source} is a scenario, with no moves yet. Run it, and score that run.")
+    if path.is_dir() and not (path / MANIFEST).exists():
+        raise InputError(
+            f"{source} is not a finished run folder. For the logs in it, give {path / '*.csv'}."
+        )
 
 
 def _is_run(source: Any) -> bool:

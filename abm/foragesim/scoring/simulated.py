@@ -11,13 +11,12 @@ from foragesim.errors import InputError
 from foragesim.results.run import Run
 from foragesim.scenario import load
 from foragesim.scenario.resolving import resolved
-from foragesim.scoring.moves import Moves, spread
+from foragesim.scoring.moves import FLOWER, NOISES, Moves, spread
 from foragesim.scoring.observed import NO_SPECIES, describe_beliefs
 from foragesim.scoring.stopping import signal_of
 
 _ARENA = ("replicate", "samples", "choice", "forced", "reward", "left_next_food", "right_next_food")
-_FLOWERS = ("energy", "handling_time", "expected_energy", "expected_time")
-_MEADOW = ("replicate", "forager", "group", "outcome", "species", "best_rate", "samples", *_FLOWERS)
+_MEADOW = ("replicate", "forager", "group", "outcome", "species", "best_rate", "samples", *FLOWER)
 
 
 def from_run(run: Run, set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
@@ -44,8 +43,7 @@ def from_run(run: Run, set: Mapping[str, Any]) -> tuple[Moves, list[str]]:
 
 def _spreads(scenario: dict[str, Any]) -> list[str]:
     """The columns that reveal the noise in a sample, if an intervention changes it."""
-    senses = {"sensory_noise", "energy_noise", "handling_noise"}
-    return ["drift", "sd"] * any(senses & change.keys() for change in scenario["interventions"])
+    return ["drift", "sd"] * any(NOISES & change.keys() for change in scenario["interventions"])
 
 
 def _in_arena(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
@@ -86,7 +84,7 @@ def _in_meadow(table: pd.DataFrame, scenario: dict[str, Any]) -> Moves:
         insects[0].astype(np.int64) * size + insects[1], return_inverse=True
     )
     order = sequence.argsort(kind="stable")
-    logged = {name: table[name].to_numpy()[order] for name in (*_FLOWERS, "samples")}
+    logged = {name: table[name].to_numpy()[order] for name in (*FLOWER, "samples")}
     group = table["group"].cat.codes.to_numpy()[order] if "group" in table else 0
     outcome = table["outcome"].array[order]
 

@@ -14,12 +14,11 @@ from foragesim.decisions.rules import ACCEPT, Rule
 from foragesim.decisions.signals import Signal, arm_signal, beats_next, flower_signal
 from foragesim.jit import Table, kernel
 from foragesim.scoring.codings import first_rows
-from foragesim.scoring.moves import Groups, Moves, distinct
+from foragesim.scoring.moves import FLOWER, Groups, Moves, distinct
 from foragesim.scoring.noise import EACH_ONCE, LOG_EVIDENCE, integrate_noise
 from foragesim.scoring.replay import Replay, Values, count_chance
 from foragesim.scoring.walks import Walks
 
-_FLOWER = ("energy", "handling_time", "expected_energy", "expected_time")
 _SENSES = ("energy_noise", "handling_noise", "additive")
 
 
@@ -31,7 +30,7 @@ class Verdicts:
 
     def __init__(self, rule: Rule, moves: Moves, groups: Groups, fineness: int = 1) -> None:
         self._rule, self._arena = rule, moves.organism == "physarum"
-        names = ("sensory_noise",) if self._arena else (*_FLOWER, *_SENSES, "best_rate")
+        names = ("sensory_noise",) if self._arena else (*FLOWER, *_SENSES, "best_rate")
         seen = moves.take(groups.rows)
         known = {n: seen[n] for n in (*names, "samples", "max_samples", "choice") if n in seen}
         if self._arena:  # the signal depends on the two means only through this share
@@ -76,7 +75,7 @@ class Verdicts:
         if "samples" in cases:
             count[:] = cases["samples"] == sampled
         if not weighed.all():
-            accept[:] = beats_next(*(cases[name] for name in _FLOWER))
+            accept[:] = beats_next(*(cases[name] for name in FLOWER))
         if self._walks:
             accept[weighed], count[weighed] = self._walks(values, 0.5 if self._arena else 0.0)
         elif not sampled:
@@ -100,7 +99,7 @@ class Verdicts:
 def signal_of(cases: dict[str, Any]) -> Signal:
     if "share" in cases:
         return arm_signal(1 - cases["share"], cases["share"], cases["sensory_noise"])
-    known = [cases[name] for name in (*_FLOWER, "energy_noise", "handling_noise")]
+    known = [cases[name] for name in (*FLOWER, "energy_noise", "handling_noise")]
     added, scaled = (flower_signal(*known, additive) for additive in (True, False))  # type: ignore[call-arg]
     return Signal(*np.where(cases["additive"], added, scaled))
 

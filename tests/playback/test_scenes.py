@@ -1,6 +1,7 @@
 """A scene shows what the run's own tables say."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -259,3 +260,9 @@ def test_any_world_gives_a_scene_of_finite_numbers_or_a_clear_error(world, event
                 shown = layer.current(scene.moment(cursor))
                 numbers = shown.values() if isinstance(shown, dict) else shown
                 assert all(np.isfinite(values).all() for values in numbers)
+
+
+def test_a_flower_of_no_species_is_just_a_flower():
+    log = {"energy": [10, 50], "handling_time": [1, 3], "accepted": [0, 1], "species": ["", "iris"]}
+    scene = fs.play(pd.DataFrame(log)).scene(0)
+    assert [said(scene, 1), said(scene, 3)] == ["Flew to flower 0.", "Flew to iris flower 1."]

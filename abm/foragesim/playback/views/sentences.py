@@ -98,7 +98,7 @@ def _insect(recording: Recording, event: Any, move: Any) -> str:
 
 def _deed(recording: Recording, event: Any, move: Any) -> str:
     species = getattr(move, "species", None)
-    flower = f"{short(species)} " * isinstance(species, str) + f"flower {event.flower}"
+    flower = f"{short(species) if isinstance(species, str) else ''} flower {event.flower}".lstrip()
     if event.activity == DEATH:
         return "was killed by a predator"
     if event.fatal:

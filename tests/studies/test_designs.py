@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import foragesim
 from foragesim.errors import InputError
+from foragesim.studies import checking
 from foragesim.studies.spec import Spec
 from support import FLOWERS, cli, insect, physarum, reference
 
@@ -270,3 +271,42 @@ def test_any_study_gives_whole_results_or_a_one_line_error(sound, damage):
     assert result.counts["failed"] == 0
     assert result.summary["cell"].nunique() == len(result.cells)
     assert np.isfinite(result.summary[["mean", "se", "low", "high"]]).all(axis=None)
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx", "frame"])
+def test_a_design_table_takes_true_and_false_as_spreadsheets_write_them(form):
+    frame = pd.DataFrame({"arena.forced_start": [True, False]})
+    Path("design.csv").write_text("arena.forced_start\nTRUE\nFalse\n")
+    if form == "xlsx":
+        pytest.importorskip("openpyxl")
+        frame.to_excel("design.xlsx", index=False)
+    result = study(design=frame if form == "frame" else f"design.{form}")
+    assert [result.scenario(cell).arena.forced_start for cell in (0, 1)] == [True, False]
+
+
+def test_whole_numbers_stay_within_their_range():
+    grid = {"arena.left.rewards": {"low": 1.2, "high": 3.8, "steps": 4}}
+    assert study(grid=grid).cells["arena.left.rewards"].tolist() == [2, 3, 8]
+    with pytest.raises(InputError, match=r"no whole number lies from 1\.2 to 1\.8"):
+        study(hypercube={"cells": 3, "arena.left.rewards": [1.2, 1.8]})
+
+
+def test_set_overrides_the_seed_and_replicates_of_a_study_too():
+    data = {"scenario": physarum(), "grid": NOISE, "method": "simulated", "seed": 3}
+    result = foragesim.study(data | {"replicates": 50}, set={"replicates": 20, "seed": 9})
+    assert result.record["seed"] == 9 and set(result.cells["replicates"]) == {20}
+
+
+def test_a_scenario_cannot_take_a_cell_past_its_limit_of_replicates():
+    data = {"scenario": physarum() | {"replicates": 10**8}, "grid": NOISE}
+    with pytest.raises(InputError, match="limit is 10,000,000"):
+        foragesim.study(data, dry_run=True)
+
+
+def test_far_too_many_rows_are_refused_after_a_few_cells(monkeypatch):
+    checked, set_up = [], checking.set_up
+    monkeypatch.setattr(checking, "set_up", lambda s: checked.append(s) or set_up(s))
+    grid = {"forager.noise": {"low": 0, "high": 1, "steps": 100_000}}
+    with pytest.raises(InputError, match="20,000,000 rows"):
+        study(grid=grid, set={"series": 1000})
+    assert len(checked) < 100

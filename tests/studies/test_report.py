@@ -76,3 +76,42 @@ def test_the_manual_lists_every_key_of_a_study():
         key for section in (Spec, Hypercube, Sensitivity, Steps) for key in section.model_fields
     }
     assert [key for key in keys - {"ranges"} if not re.search(rf"`\[?{key}\]?`", page)] == []
+
+
+def dotted(axes):
+    return [line.get_xdata()[0] for line in axes.lines if line.get_linestyle() == ":"]
+
+
+@pytest.mark.parametrize(
+    ("grid", "marked"),
+    [({"forager.noise": [0, 1]}, [10]), ({"interventions.0.move": [20, 30]}, [])],
+)
+def test_an_intervention_is_marked_only_where_every_cell_has_it(grid, marked):
+    changes = [{"move": 10, "swap_arms": True}, {"move": 5000, "noise": 1}]
+    result = foragesim.study({"scenario": physarum() | {"interventions": changes}, "grid": grid})
+    assert dotted(result.figures("right_share")["time series"].axes[0]) == marked
+
+
+def test_time_series_keep_clocks_apart_and_show_every_group():
+    groups = {"groups": {name: {"count": 1} for name in "abcd"}}
+    conditions = {"by moves": {}, "by time": {"duration": 2000}, "crowd": groups}
+    scenario = {"organism": "insect", "encounters": 20, "series": 4, "replicates": 3}
+    figure = foragesim.study({"scenario": scenario, "conditions": conditions}).figures()
+    panels = figure["time series"].axes
+    assert [axes.get_xlabel() for axes in panels] == ["Move", "Time", *["Move"] * 4]
+    assert [axes.get_title("left")[0] for axes in panels[2:]] == list("abcd")
+    assert panels[0].get_xlim()[1] < 25
+
+
+@pytest.mark.parametrize(
+    ("design", "endings"),
+    [
+        ({"grid": {"forager.noise": [0.10001, 0.10002]}}, ["0.10001", "0.10002"]),
+        ({"conditions": {f"{'long name ' * 6}{n}": {} for n in "ab"}}, ["name a", "name b"]),
+        ({"conditions": {"version 1": {}, "version 1.0": {}}}, ["1", "1.0"]),
+    ],
+)
+def test_cells_that_differ_have_labels_that_differ(design, endings):
+    figure = foragesim.study({"scenario": physarum()} | design).plot()
+    labels = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    assert all(map(str.endswith, labels, endings)) and len(labels) >= 2

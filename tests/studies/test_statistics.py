@@ -184,3 +184,29 @@ def test_morris_effects_of_a_sum_are_its_slopes():
     steps = row(result.summary, "time", len(result.cells) - 1)["mean"] / 1.7
     assert table.loc["mu_star", "value"].tolist() == pytest.approx([2 * steps, steps, 0], abs=1e-9)
     assert table.loc["sigma", "value"].tolist() == pytest.approx([0, 0, 0], abs=1e-9)
+
+
+def test_a_relative_precision_can_be_met_where_the_baseline_is_zero():
+    conditions = {"hasty": {"forager.rule": "accept_all"}, "careful": {}}
+    study = {"scenario": insect() | {"encounters": 50}, "conditions": conditions}
+    keys = {"precision": {"samples": "5%"}, "max_replicates": 2000, "method": "simulated"}
+    result = foragesim.study(study | keys)
+    found = row(result.summary, "samples", 1)
+    assert result.cells["precise"].all() and found["high"] - found["mean"] < 0.05 * found["mean"]
+
+
+def test_rounding_is_no_exact_effect():
+    grid = {"meadow.predation.search": [0.001, 0, 0.01, 1]}
+    study = {"scenario": insect(), "grid": grid, "baseline": {"meadow.predation.search": 0.001}}
+    effects = foragesim.study(study).effects
+    assert effects.query("measure == 'intake_rate'")["effect"].tolist() == [0, 0, 0]
+
+
+def test_a_group_that_some_cells_lack_is_named_as_having_no_indices(caplog):
+    pytest.importorskip("SALib")
+    scenario = insect() | {"encounters": 20, "groups": {"stay": {}, "come": {"count": 1}}}
+    design = {"method": "morris", "samples": 4, "groups.come.count": [0, 1]}
+    result = foragesim.study({"scenario": scenario, "sensitivity": design, "replicates": 3})
+    assert "group come" in caplog.text
+    assert "group stay" not in caplog.text and "intake_rate" not in caplog.text
+    assert "intake_rate" in result.sensitivity["measure"].tolist()

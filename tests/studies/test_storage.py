@@ -211,6 +211,14 @@ def test_other_files_are_never_overwritten(files):
     assert [path.name for path in Path("theirs").iterdir()] == ["cells.csv"]
 
 
+def test_a_file_named_like_a_table_that_the_study_lacks_is_not_taken_for_a_result(files):
+    assert cli(*COMMAND, "--out", "out").status == 0
+    Path("out/sensitivity.csv").write_text("mine")
+    assert cli(*COMMAND, "--out", "out").status == 0
+    assert "sensitivity.csv" in cli(*COMMAND, "--out", "out", "--overwrite").err
+    assert Path("out/sensitivity.csv").read_text() == "mine"
+
+
 def test_changing_numbers_compiles_nothing():
     from foragesim.decisions import binding
 

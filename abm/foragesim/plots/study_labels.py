@@ -1,5 +1,6 @@
 """What the figures of a study share: the rows to draw, and their labels, scales and legends."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
@@ -7,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from foragesim.plots.style import Plot, plain
+
+MOST_FACETS = 6
 
 _WIDTH = 9.0
 
@@ -33,13 +36,19 @@ class View(NamedTuple):
         return [part for part in parts if len(part[0])]
 
 
+def rows_of(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """One measure's rows. A table that does not apply has no columns at all."""
+    return table[table["measure"] == measure] if len(table) else table
+
+
 def shown(value: Any) -> str:
-    """A factor's value as a label."""
+    """A factor's value as a label. A number that was typed keeps all its digits."""
     if pd.isna(value):
         return "-"
-    return (
-        f"{value:.4g}" if isinstance(value, float) and value % 1 else str(value).removesuffix(".0")
-    )
+    if not isinstance(value, float):
+        return str(value)
+    typed = value % 1 == 0 or float(f"{value:.8g}") == value
+    return f"{value:.15g}" if typed else f"{value:.4g}"
 
 
 def new_figure(tall: int, wide: int, height: float, count: int | None = None, **shared: Any) -> Any:
@@ -48,6 +57,18 @@ def new_figure(tall: int, wide: int, height: float, count: int | None = None, **
     for spare in grid[count or len(grid) :]:
         spare.remove()
     return figure, grid[:count]
+
+
+def facets(table: pd.DataFrame, factors: list[str], height: float, **shared: Any) -> Any:
+    """A figure, and the axes, name and rows of each of the first few combinations of `factors`."""
+    parts = list(split(table, factors))
+    count = min(len(parts), MOST_FACETS)
+    wide = 2 if count == 4 else min(count, 3)
+    tall = -(-count // wide)
+    figure, grid = new_figure(tall, wide, height * tall, count, **shared)
+    if count < len(parts):
+        figure.suptitle(f"The first {count} of {len(parts):,} panels", fontsize=10.5)
+    return figure, [(axes, *part) for axes, part in zip(grid, parts, strict=False)]
 
 
 def names_of(rows: pd.DataFrame, factors: list[str]) -> list[str]:
@@ -59,7 +80,8 @@ def names_of(rows: pd.DataFrame, factors: list[str]) -> list[str]:
         ]
         for name in factors
     ]
-    return [plain(", ".join(row), 48) for row in zip(*words, strict=True)]
+    lines = (textwrap.wrap(", ".join(row), 48, max_lines=2) for row in zip(*words, strict=True))
+    return ["\n".join(map(plain, label)) for label in lines]
 
 
 def split(table: pd.DataFrame, factors: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -9,6 +9,7 @@ from foragesim.plots.study_labels import (
     View,
     add_legend,
     estimate_of,
+    facets,
     names_of,
     new_figure,
     quantity,
@@ -21,7 +22,7 @@ from foragesim.plots.study_labels import (
 )
 from foragesim.plots.style import BLUE, GREY, PALETTE, SKY, Plot, band, plain, styled
 
-MOST_LINES, MOST_FACETS = len(PALETTE), 6
+MOST_LINES = len(PALETTE)
 _MOST_ROWS, _MOST_POINTS, _MOST_KEYS = 40, 4000, 12
 
 
@@ -136,26 +137,29 @@ def scatters(view: View, keys: list[str]) -> Plot:
 
 
 @styled
-def time_series(series: pd.DataFrame, measure: str, factors: list[str], marks: list[float]) -> Plot:
-    """A line for each of a few cells, with a panel for each group."""
+def time_series(
+    series: pd.DataFrame, measure: str, factors: list[str], marks: set[tuple[str, float]]
+) -> Plot:
+    """A line for each of a few cells, with a panel for each group and each kind of clock."""
     every = series.drop_duplicates("cell")
     cells = spread(every, MOST_LINES)
     varying = [name for name in factors if every[name].nunique(dropna=False) > 1] or factors
     lines = list(zip(cells["cell"], names_of(cells, varying), PALETTE, strict=False))
-    series, clock = series[series["cell"].isin(cells["cell"])], series["clock"].iloc[0]
-    groups = list(split(series, ["group"] if "group" in series else []))[:3]
-    figure, grid = new_figure(1, len(groups), 3.9, sharey=True)
-    for axes, (group, table) in zip(grid, groups, strict=True):
+    some = f", in {len(cells)} of {len(every):,} cells" if len(cells) < len(every) else ""
+    series = series[series["cell"].isin(cells["cell"])]
+    figure, parts = facets(series, [k for k in ("group", "clock") if k in series], 3.9, sharey=True)
+    for axes, _, table in parts:
+        clock, group = table["clock"].iloc[0], table.iloc[0].get("group")
         for cell, name, colour in lines:
             rows = table[table["cell"] == cell]
             middle = (rows["start"] + rows["end"] + (clock == "move")) / 2
             band(axes, middle, *estimate_of(rows, "mean"), color=colour, label=name)
-        for number, at in enumerate(marks):
+        reached = sorted(at for kind, at in marks if kind == clock and at <= table["end"].max())
+        for number, at in enumerate(reached):
             axes.axvline(at, color=GREY, linestyle=":", label=None if number else "intervention")
-        some = f", in {len(cells)} of {len(every):,} cells" if len(cells) < len(every) else ""
-        axes.set(title=f"{group or 'As it changes'}{some} (95% bands)", xlabel=clock.capitalize())
-    grid[0].set_ylabel(measure)
-    add_legend(figure, grid[0], True)
+        title = f"{plain(group or 'As it changes', 30)}{some} (95% bands)"
+        axes.set(title=title, xlabel=clock.capitalize(), ylabel=measure)
+    add_legend(figure, parts[0][0], True)
     return figure
 
 
@@ -169,10 +173,9 @@ def sensitivity_bars(indices: pd.DataFrame, measure: str) -> Plot:
     strength = indices[indices["index"] == next(iter(bars))].groupby("key")["value"].max()
     keys = strength.nlargest(_MOST_ROWS // 2).index
     others = indices.columns[: indices.columns.get_loc("measure")].tolist()
-    parts = list(split(indices, others))[:3]
-    figure, grid = new_figure(1, len(parts), 1.6 + 0.45 * len(keys), sharex=True, sharey=True)
+    figure, parts = facets(indices, others, 1.6 + 0.45 * len(keys), sharex=True, sharey=True)
     method = "Sobol' indices" if sobol else "Morris's elementary effects"
-    for axes, (name, table) in zip(grid, parts, strict=True):
+    for axes, name, table in parts:
         for (index, meaning), shift, colour in zip(
             bars.items(), (-0.2, 0.2), (BLUE, SKY), strict=True
         ):
@@ -182,9 +185,10 @@ def sensitivity_bars(indices: pd.DataFrame, measure: str) -> Plot:
             axes.hlines(places, rows["low"], rows["high"], color="black", linewidth=1)
         axes.set_title(name or f"{method} (95% intervals)")
         axes.set_xlabel(f"{'Share of the variance of' if sobol else 'Change in'} {measure}")
-    grid[0].set_yticks(range(len(keys)), [plain(key, 40) for key in keys])
-    grid[0].invert_yaxis()
-    add_legend(figure, grid[0], True)
+    first = parts[0][0]
+    first.set_yticks(range(len(keys)), [plain(key, 40) for key in keys])
+    first.invert_yaxis()
+    add_legend(figure, first, True)
     return figure
 
 

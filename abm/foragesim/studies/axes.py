@@ -12,7 +12,7 @@ import pandas as pd
 from foragesim.errors import InputError
 from foragesim.scenario.shipped import parse_value
 from foragesim.studies import sensitivity
-from foragesim.studies.spec import Changes, Sample, Spec, Steps, anchored
+from foragesim.studies.spec import Changes, Sample, Span, Spec, Steps, anchored
 from foragesim.tables import Sheet, read_table
 
 UNCHANGED = -1
@@ -62,9 +62,9 @@ def varied_axes(spec: Spec, folder: Path, seed: int, now: Callable[[str], Any]) 
         yield named_axis("condition", list(spec.conditions), list(spec.conditions.values()))
     for key, values in spec.grid.items():
         if isinstance(values, Steps):
-            whole = type(now(key)) is int if values.whole is None else values.whole
-            values = values.at(np.linspace(0, 1, values.steps))
-            values = list(dict.fromkeys(map(round, values))) if whole else values
+            span, values = values, values.at(np.linspace(0, 1, values.steps))
+            if _whole(span, now(key)):
+                values = list(dict.fromkeys(span.rounded(values)))
         labels = [label(value) for value in values]
         _refuse_repeats(f"grid.{key}", labels)
         yield Axis(key, [{key: value} for value in values], {key: labels})
@@ -80,9 +80,13 @@ def varied_axes(spec: Spec, folder: Path, seed: int, now: Callable[[str], Any]) 
         yield _table_axis(spec.design, folder)
 
 
+def _whole(span: Span, present: Any) -> bool:
+    return type(present) is int if span.whole is None else span.whole
+
+
 def _scaled(name: str, sample: Sample, shares: np.ndarray, now: Callable[[str], Any]) -> Axis:
     columns = {
-        key: span.at(column, type(now(key)) is int if span.whole is None else span.whole)
+        key: span.at(column, _whole(span, now(key)))
         for (key, span), column in zip(sample.ranges.items(), shares.T, strict=True)
     }
     rows = zip(*columns.values(), strict=True)
@@ -105,8 +109,7 @@ def _table_axis(source: str | pd.DataFrame, folder: Path) -> Axis:
     for column in keys:
         # Groups and species may have capitals of their own, but no key begins with one.
         key = column.strip() if column.strip()[:1].islower() else column.strip().lower()
-        values = _values(sheet, column)
-        values = anchored(values, key=key)
+        values = anchored(_values(sheet, column), key=key)
         axis.labels[key] = [None if value is None else label(value) for value in values]
         for changes, value in zip(axis.changes, values, strict=True):
             if value is not None:
@@ -118,7 +121,9 @@ def _values(sheet: Sheet, column: str) -> list[Any]:
     try:
         numbers = sheet.numbers(column).tolist()
     except InputError:
-        return [parse_value(text) if text else None for text in sheet.text(column)]
+        # A spreadsheet writes TRUE, where TOML has true.
+        texts = [t.lower() if t.lower() in ("true", "false") else t for t in sheet.text(column)]
+        return [parse_value(text) if text else None for text in texts]
     return [None if x != x else int(x) if x.is_integer() else x for x in numbers]
 
 

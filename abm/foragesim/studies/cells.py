@@ -110,7 +110,8 @@ class Trial:
         means, others = self.exact or {}, baseline.mean if baseline else {}
         rows = []
         for name, mean in means.items():
-            effect = mean - others.get(name, math.nan)
+            other = others.get(name, math.nan)
+            effect = 0 if math.isclose(mean, other, rel_tol=1e-13) else mean - other  # rounding
             rows.append([[mean, 0, mean, mean, effect, 0, effect, effect, 0]])
         return np.array(rows, float), {"measures": list(means), "rows": [""]}
 
@@ -157,8 +158,10 @@ class Trial:
         worst = 0.0
         for part, name in zip(table, self.replicates.setup.measures, strict=True):
             if wanted := self.plan.spec.precision.get(name):
-                size = (baseline.mean if baseline else {}).get(name, float(part[0, _MEAN]))
-                margin = wanted.margin * (abs(size) if wanted.relative else 1)
+                # No interval is within a share of nothing, so the cell's own mean may stand in.
+                means = baseline.mean.get(name, 0) if baseline else 0, part[0, _MEAN]
+                size = next((float(abs(mean)) for mean in means if abs(mean) > 0), 0)
+                margin = wanted.margin * (size if wanted.relative else 1)
                 widths = part[:, [_HIGH, _EFFECT_HIGH]] - part[:, [_LOW, _EFFECT_LOW]]
                 worst = max(worst, float(np.nan_to_num(widths).max()) / 2 / max(margin, 1e-100))
         return worst

@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import foragesim
 from foragesim.decisions.rules import Rule
 from foragesim.engines.preparing import check_strategies
@@ -12,11 +14,14 @@ from foragesim.studies.cells import describe_error
 from foragesim.studies.inputs import encode, table_name
 from foragesim.studies.methods import require_exact
 from foragesim.studies.plan import Plan
+from foragesim.studies.spec import MAX_REPLICATES
 from foragesim.studies.strategies import check_keepable, optimising
 from foragesim.worlds import Setup, set_up
 
 MAX_RESULTS = 2 * 10**7
 """Rows in all the tables of a study."""
+
+_MANY_CELLS = 2000
 
 
 class Checked(NamedTuple):
@@ -32,22 +37,16 @@ def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
     measures: dict[str, Any] = {}
     in_series: dict[str, Any] = {}
     design, rows = hashlib.sha256(plan.baselines.astype("<i8").tobytes()), 0
+    if len(plan) > _MANY_CELLS:  # a few show at once whether the whole is far too large
+        few = [0, *np.random.default_rng(0).integers(len(plan), size=50).tolist()]
+        _refuse_rows(len(plan) * min(_rows(_check_cell(plan, cell)) for cell in few))
     for cell in range(len(plan)):
-        try:
-            setup = _check_cell(plan, cell)
-        except InputError as error:
-            cause = describe_error(error, plan.base(cell))
-            raise type(error)(f"{plan.describe(cell)}: {cause}") from None
+        setup = _check_cell(plan, cell)
         rules |= {rule.name: rule for rule in setup.rules if not rule.built_in}
         measures |= setup.measures
         in_series |= setup.series_measures if setup.windows > 1 else {}
         design.update(encode(plan.changes(cell)).encode())
-        rows += len(setup.measures) * len(setup.groups) * setup.windows
-        if rows > MAX_RESULTS:
-            raise InputError(
-                f"its tables would pass the limit of {MAX_RESULTS:,} rows. Use fewer cells or "
-                "groups, or put series = 0 in [set]."
-            )
+        _refuse_rows(rows := rows + _rows(setup))
         advance(1)
     spec = plan.spec
     for key, known in (("measures", measures | in_series), ("precision", measures)):
@@ -67,14 +66,35 @@ def check_cells(plan: Plan, advance: Callable[[int], Any]) -> Checked:
 
 
 def _check_cell(plan: Plan, cell: int) -> Setup:
-    scenario = plan.scenario(cell)
-    if optimising(scenario):
-        check_strategies(scenario)
-    if plan.surprised(cell):
-        check_keepable(plan.scenario(int(plan.baselines[cell])), scenario)
-    if plan.spec.method == "exact":
-        require_exact(scenario)
-    return set_up(scenario)
+    try:
+        scenario = plan.scenario(cell)
+        if scenario.replicates > MAX_REPLICATES and not plan.spec.precision:
+            raise InputError(
+                f"replicates is {scenario.replicates:,}, and a cell's limit is "
+                f"{MAX_REPLICATES:,}. Use fewer."
+            )
+        if optimising(scenario):
+            check_strategies(scenario)
+        if plan.surprised(cell):
+            check_keepable(plan.scenario(int(plan.baselines[cell])), scenario)
+        if plan.spec.method == "exact":
+            require_exact(scenario)
+        return set_up(scenario)
+    except InputError as error:
+        cause = describe_error(error, plan.base(cell))
+        raise type(error)(f"{plan.describe(cell)}: {cause}") from None
+
+
+def _rows(setup: Setup) -> int:
+    return len(setup.measures) * len(setup.groups) * setup.windows
+
+
+def _refuse_rows(rows: int) -> None:
+    if rows > MAX_RESULTS:
+        raise InputError(
+            f"its tables would pass the limit of {MAX_RESULTS:,} rows. Use fewer cells or "
+            "groups, or put series = 0 in [set]."
+        )
 
 
 def _digest(data: Any) -> str:

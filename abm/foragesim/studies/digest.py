@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from foragesim.plots.study_labels import shown
+from foragesim.plots.study_labels import rows_of, shown
 from foragesim.studies.result import Study
 from foragesim.studies.sensitivity import INDICES
 from foragesim.text import rounded
@@ -40,20 +40,16 @@ def overview(study: Study) -> str:
 def digests(study: Study, most_rows: int) -> Iterator[Digest]:
     """For each featured measure its sensitivity, or else its means and effects."""
     for measure in study.record["measures"]:
-        if len(indices := _of(study.sensitivity, measure)):
+        if len(indices := rows_of(study.sensitivity, measure)):
             yield _indices(indices, measure, most_rows)
             continue
         for means, effects in ((study.summary, study.effects), (study.groups, study.group_effects)):
-            if len(rows := _of(means, measure)):
-                yield _estimates(study, rows, _of(effects, measure), measure, most_rows)
+            if len(rows := rows_of(means, measure)):
+                yield _estimates(study, rows, rows_of(effects, measure), measure, most_rows)
     if len(failed := study.failures):
         rows = [[shown(value) for value in row] for row in failed.head(most_rows).to_numpy(object)]
         heading = f"Failed cells{_first(most_rows, len(failed))}"
         yield Digest("", heading, list(failed), rows, failed.shape[1])
-
-
-def _of(table: pd.DataFrame, measure: str) -> pd.DataFrame:
-    return table[table["measure"] == measure] if len(table) else table
 
 
 def _estimates(

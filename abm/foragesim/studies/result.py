@@ -16,7 +16,7 @@ from foragesim.studies.inputs import decode
 from foragesim.studies.record import RECORD, measures_in
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from foragesim.plots.style import Plot
 
 TABLES = ("cells", "summary", "effects", "groups", "group_effects", "series", "sensitivity")
 
@@ -91,7 +91,7 @@ class Study:
             require_same_rule(name, source_hash)
         return load(decode(json.dumps(base), self._table), decode(row["changes"], self._table))
 
-    def figures(self, measure: str | None = None) -> "dict[str, Figure]":
+    def figures(self, measure: str | None = None) -> "dict[str, Plot]":
         """The figures that fit the design, by name, for one measure: by default the first."""
         from foragesim.plots.studies import plot_study
 
@@ -100,9 +100,9 @@ class Study:
             raise InputError("every cell failed, so there is nothing to plot. See `failures`.")
         if (measure := measure or self.record["measures"][0]) not in known:
             raise InputError(f'no cell measures "{measure}". {suggest(measure, known)}')
-        return {name: draw() for name, draw in plot_study(self, measure).items()}
+        return plot_study(self, measure)
 
-    def plot(self, measure: str | None = None) -> "Figure":
+    def plot(self, measure: str | None = None) -> "Plot":
         """The first of `figures`."""
         return next(iter(self.figures(measure).values()))
 

@@ -102,23 +102,18 @@ class _Job:
 
     def run_in(self, out: Path, earlier: dict[str, Any], report: bool) -> Study:
         """Start, resume or reopen the study in a folder that has been claimed."""
-        files = [f"{name}.{kind}" for name in TABLES for kind in ("parquet", "csv")]
-        files += [
-            *(f"{name}.parquet" for name in self.inputs),
-            folder.REPORT,
-            *folder.WORKING_FILES,
-        ]
-        manifest = provenance("study") | earlier | {"identity": self.checked.identity}
-        manifest |= {"files": files}
+        manifest: dict[str, Any] = provenance("study") | earlier
+        manifest["identity"] = self.checked.identity
         if earlier.get("finished") and _flawless(stored := open_study(out)):
             result = self._result({name: getattr(stored, name) for name in TABLES})
         else:
             manifest |= record_of(self.plan, self.checked.rules) | {"finished": False, "tables": []}
-            folder.write_manifest(out, manifest)
+            folder.write_manifest(out, manifest | {"files": _files([*TABLES, *self.inputs])})
             result = self.run(out / folder.JOURNAL)
             tables = {name: getattr(result, name) for name in TABLES} | self.inputs
             manifest["tables"] = _write_tables(out, tables)
-        folder.write_manifest(out, manifest | result.record | {"finished": True})
+        manifest |= result.record | {"finished": True, "files": _files(manifest["tables"])}
+        folder.write_manifest(out, manifest)
         if _flawless(result):
             (out / folder.JOURNAL).unlink(missing_ok=True)
         if report:
@@ -144,6 +139,12 @@ class _Job:
         record = record_of(self.plan, self.checked.rules)
         record["measures"] = featured(self.plan.spec, tables["summary"], tables["series"])
         return Study(record, (tables | self.inputs).__getitem__)
+
+
+def _files(tables: list[str]) -> list[str]:
+    """What `overwrite` may delete from a folder with these tables."""
+    files = [f"{name}.{kind}" for name in tables for kind in ("parquet", "csv")]
+    return [*files, folder.REPORT, *folder.WORKING_FILES]
 
 
 def _flawless(result: Study) -> bool:

@@ -60,4 +60,4 @@ def _salib(step: str, design: Sensitivity) -> Any:
     try:
         return importlib.import_module(f"SALib.{step}.{design.method}")
     except ImportError:
-        raise InputError('sensitivity needs SALib: pip install SALib') from None
+        raise InputError("sensitivity needs SALib: pip install SALib") from None

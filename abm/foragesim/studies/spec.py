@@ -17,6 +17,7 @@ from foragesim.scenario.shipped import locate, read_toml
 from foragesim.worlds.measures import MEASURES
 
 MAX_CELLS = 10**6
+MAX_REPLICATES = 10**7
 MAX_RANGES = 100
 
 Changes = dict[str, Any]
@@ -73,8 +74,15 @@ class Span(Section):
             # Widened so that the two end values are as likely as the other whole numbers.
             values = low - whole / 2 + (high - low + whole) * shares
         if whole:
-            return np.floor(values + 0.5).clip(np.ceil(low), np.floor(high)).astype(int).tolist()
+            return self.rounded(values)
         return [float(f"{value:.14g}") for value in values.clip(low, high)]  # 0.3, not 0.300...04
+
+    def rounded(self, values: np.ndarray | list[float]) -> list[int]:
+        """The nearest whole numbers within the range."""
+        least, most = np.ceil(self.low), np.floor(self.high)
+        if least > most:
+            raise InputError(f"no whole number lies from {self.low:g} to {self.high:g}. Widen it.")
+        return np.round(values).clip(least, most).astype(int).tolist()
 
 
 class Steps(Span):
@@ -167,7 +175,7 @@ def _listed(value: Any) -> Any:
 
 
 Flat = BeforeValidator(flatten)
-Replicates = Annotated[Whole, Field(ge=2, le=10**7)]
+Replicates = Annotated[Whole, Field(ge=2, le=MAX_REPLICATES)]
 
 
 class Spec(Section):
@@ -238,6 +246,8 @@ def read_spec(source: Any, options: Changes, set: Changes) -> tuple[str, Path, S
         name, folder, data = str(source), path.parent, read_toml(path)
     try:
         data = anchored(data)
+        # These two are keys of a study too, where they would silently overrule `set`.
+        options = {key: set[key] for key in ("replicates", "seed") if key in set} | options
         if "replicates" in options:
             data.pop("precision", None)
         spec = validate(Spec, data | anchored(options))

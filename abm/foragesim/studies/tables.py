@@ -170,7 +170,8 @@ def _sensitivity(plan: Plan, design: pd.DataFrame, found: pd.DataFrame) -> pd.Da
     for labels, part in results.groupby(keys, observed=True, sort=False, dropna=False):
         means = part["mean"].to_numpy()
         if len(means) < len(shares):
-            gaps[labels[-1]] = True
+            *_, group, measure = labels
+            gaps[f"group {group}" if group and measure not in gaps else measure] = True
         elif np.ptp(means) > 1e-12 * abs(means).max():  # a constant depends on nothing
             indices = sensitivity.indices(sample, shares, means, plan.seed)
             rows += [dict(zip(keys, labels, strict=True)) | row for row in indices]

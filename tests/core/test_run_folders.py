@@ -175,3 +175,10 @@ def test_a_second_run_compiles_nothing():
     )
     runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert runs[1] == "0\n"
+
+
+def test_the_figure_suits_flowers_that_differ_hugely_and_only_in_energy():
+    table = pd.DataFrame({"energy": [0, 1, 2, 3, 5000], "handling_time": 4})
+    axes = foragesim.run(insect({"flowers": table}), replicates=2).plot().axes[1]
+    assert (axes.get_xlabel(), axes.get_xscale()) == ("Energy", "symlog")
+    assert axes.collections[0].get_offsets()[:, 0].tolist() == table["energy"].tolist()

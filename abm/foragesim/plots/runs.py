@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from foragesim.plots.flowers import draw_acceptance
 from foragesim.plots.style import GREY, INK, PALETTE, SIDE_COLOURS, Plot, band, plain, styled
 
 _MOST_POINTS = 3000
@@ -31,7 +32,7 @@ def plot_run(run: Any) -> Plot:
     else:
         (_finishes if physarum else _intake)(first, run)
     for axes in second:
-        (_discovery if physarum else _diet)(axes, run.moves)
+        (_discovery if physarum else _diet)(axes, run)
     return figure
 
 
@@ -59,7 +60,8 @@ def _finishes(axes: Any, run: Any) -> None:
     axes.legend(loc="upper left")
 
 
-def _discovery(axes: Any, moves: pd.DataFrame) -> None:
+def _discovery(axes: Any, run: Any) -> None:
+    moves = run.moves
     curve = site_leads(moves).groupby("site")["lead"].agg(["mean", "sem"])
     curve = curve.iloc[:: len(curve) // _MOST_POINTS + 1]
     margin = 1.96 * curve["sem"]
@@ -90,20 +92,15 @@ def _intake(axes: Any, run: Any) -> None:
     axes.legend(loc="upper left", ncols=3, frameon=True, edgecolor="none", framealpha=1, fontsize=8)
 
 
-def _diet(axes: Any, moves: pd.DataFrame) -> None:
-    seen = moves[moves["outcome"].cat.codes < 3].groupby("flower")
-    flowers = seen[["handling_time", "energy", "accepted"]].mean().iloc[:_MOST_POINTS]
-    size = 28 if len(flowers) < 300 else 7
-    dots = axes.scatter(*flowers.to_numpy().T[:2], size, flowers["accepted"], vmin=0, vmax=1)
-    axes.figure.colorbar(dots, ax=axes, label="Share of visits accepted", pad=0.03)
-    if "best_rate" in moves and moves["best_rate"].nunique() == 1:
-        axes.autoscale_view()
-        axes.set_autoscale_on(False)
-        axes.axline((0, 0), slope=moves["best_rate"].iloc[0], color=INK, linestyle="--")
-        axes.set_title("Flowers; the optimal diet is above the line")
-    else:
-        axes.set_title("Flowers visited in the logged replicates")
-    axes.set(xlabel="Handling time", ylabel="Energy")
+def _diet(axes: Any, run: Any) -> None:
+    # Flowers of one number differ between redrawn meadows, so those show the first alone.
+    redrawn = run.record["scenario"]["meadow"]["redraw"]
+    moves = run.moves[run.moves["replicate"] == 0] if redrawn else run.moves
+    seen = moves[~moves["outcome"].isin(["occupied", "gone"])].groupby("flower")
+    flowers = seen[["handling_time", "energy", "accepted"]].mean()
+    one_diet = "false_positive" in run.summary.index and moves["best_rate"].nunique() == 1
+    best_rate = moves["best_rate"].iloc[0] if one_diet else None
+    draw_acceptance(axes, flowers, "Share of visits accepted", best_rate)
 
 
 def _series(axes: Any, series: pd.DataFrame, measure: str, scenario: dict[str, Any]) -> None:

@@ -7,9 +7,8 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.ticker import MaxNLocator
 
-from foragesim.plots.style import BLUE, GREY, INK, ORANGE, VERMILION, Plot, band, plain, styled
-
-_MOST_POINTS = 3000
+from foragesim.plots.flowers import draw_acceptance
+from foragesim.plots.style import BLUE, GREY, ORANGE, VERMILION, Plot, band, plain, styled
 
 
 @styled
@@ -90,14 +89,6 @@ def _contours(axes: Any, x: np.ndarray, y: np.ndarray, heights: np.ndarray, labe
 
 
 def _acceptance(axes: Any, solution: Any) -> None:
-    flowers = solution.flowers
-    flowers = flowers.iloc[:: len(flowers) // _MOST_POINTS + 1]
-    size = 28 if len(flowers) < 300 else 7
-    x, y, shade = (flowers[name] for name in ("handling_time", "energy", "p_accept"))
-    dots = axes.scatter(x, y, size, shade, vmin=0, vmax=1)
-    axes.figure.colorbar(dots, ax=axes, label="Probability of acceptance", pad=0.02)
-    axes.autoscale_view()
-    axes.set_autoscale_on(False)
-    axes.axline((0, 0), slope=solution.yardsticks["optimal_diet_rate"], color=INK, linestyle="--")
-    axes.set(xlabel="Handling time", ylabel="Energy")
-    axes.set(title="Flowers; the optimal diet is above the line")
+    flowers = solution.flowers[["handling_time", "energy", "p_accept"]]
+    best_rate = solution.yardsticks["optimal_diet_rate"]
+    draw_acceptance(axes, flowers, "Probability of acceptance", best_rate)

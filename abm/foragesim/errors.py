@@ -19,7 +19,8 @@ class RuleError(InputError):
 def suggest(name: object, known: Iterable[str]) -> str:
     """The fix for an unknown name: its nearest match, or else the valid names."""
     names = list(known)
-    if close := difflib.get_close_matches(str(name), names, n=1, cutoff=0.7):
-        return f'Did you mean "{close[0]}"?'
+    folded = {option.casefold(): option for option in names}
+    if close := difflib.get_close_matches(str(name).casefold(), folded, n=1, cutoff=0.7):
+        return f'Did you mean "{folded[close[0]]}"?'
     more = ", ..." if len(names) > 40 else "."
     return f"Choose from: {', '.join(names[:40])}{more}"

@@ -33,6 +33,7 @@ ARENA_MISTAKES = [
     ({"replicates": 10**9}, "must be at most 100000000"),
     ({"arena.length": 10**6, "replicates": 10**8}, "the limit is 1e+12"),
     ({"organism": "slime"}, "organism 'slime' is unknown. Choose from: physarum, insect."),
+    ({"organism": "PHYSARUM"}, 'Did you mean "physarum"?'),
     ({"seed.x": 1}, "reaches inside the value 1"),
 ]
 MEADOW_MISTAKES = [

@@ -71,6 +71,8 @@ def _estimates(
         how = "exact" if row["method"] == "exact" else f"{row['replicates']:,}"
         rows.append([*(shown(row[key]) for key in labels), _interval(row, "mean"), change, how])
     columns = [*labels, "mean (95% interval)", "effect (95% interval)", "replicates"]
+    if not study.counts["simulated"]:
+        columns, rows = [*labels, "exact mean", "exact effect"], [row[:-1] for row in rows]
     return Digest(measure, heading, columns, rows, len(labels))
 
 

@@ -37,8 +37,10 @@ def prefetch(typing_context: Any, record: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        read_keep_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(function, [builder.bitcast(values[0], cgutils.voidptr_t), *read_keep_data])
+        read_keep_data = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        start, size = builder.bitcast(values[0], cgutils.voidptr_t), record.size
+        for offset in (*range(0, size, 64), size - 1):  # every cache line that it touches
+            builder.call(function, [builder.gep(start, [cgutils.intp_t(offset)]), *read_keep_data])
         return context.get_dummy_value()
 
     return types.void(record), generate

@@ -104,6 +104,8 @@ def search(meadow: Meadow, number: int, now: float) -> tuple[int, float]:
     if settings.shared:  # other insects act before this one lands, which hides the wait for memory
         prefetch(meadow.flowers[insect.flower])
         prefetch(meadow.stocks[insect.flower])
+        next_luck = uniform(insect.destination_key, insect.move + 1)
+        prefetch(meadow.odds[phase.stand, int(next_luck * len(meadow.flowers))])
     duration = _survive(insect, settings.hazard[SEARCH], insect.flight)
     meadow.tallies[insect.row].time_searching += duration
     return _finish(meadow, number, SEARCH, now, duration, -settings.search_cost * duration, ASSESS)

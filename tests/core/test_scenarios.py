@@ -124,6 +124,17 @@ def test_changing_the_rule_drops_the_old_rules_parameters():
     assert scenario.forager.sample_time == 2
 
 
+def test_setting_the_optimal_strategy_frees_the_files_thresholds_but_not_those_set_with_it():
+    def thresholds(changes):
+        changes = changes | {"forager.strategy": "optimal"}
+        forager = foragesim.solve(insect(accept=1, reject=1), set=changes).forager
+        return [forager["accept"], forager["reject"]]
+
+    assert thresholds({}) == pytest.approx([4.33, 8.27], abs=0.01)
+    accept, reject = thresholds({"forager.accept": 2})
+    assert accept == 2 and reject > 2
+
+
 COMMON_KEYS = "replicates seed logs paths series forager.rule forager.noise forager.prior "
 KEYS = {
     "physarum/non-binary": COMMON_KEYS + "arena arena.length arena.left arena.left.rewards "

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from foragesim.decisions.rules import Rule, register
+from foragesim.decisions.rules import FORAGER_KEYS, Rule, register
 from foragesim.errors import InputError, suggest
 from foragesim.scenario.flower_table import FlowerTable, read_flowers
 from foragesim.scenario.insect import InsectScenario, with_rule
@@ -49,8 +49,8 @@ def load(source: Source, set: Mapping[str, Any] | None = None) -> Scenario:
         for table in flower_holders(data):
             if isinstance(table.get("flowers"), str | Path):
                 table["flowers"] = folder / table["flowers"]
-        # A new rule or table goes first, so that the keys it displaces are never those of `set`.
-        first = (".rule", ".flowers")
+        # Keys that displace others go first, so that they never displace those of `set`.
+        first = (".rule", ".strategy", ".flowers")
         changes = sorted((set or {}).items(), key=lambda item: not item[0].endswith(first))
         for key, value in changes:
             _override(data, key, _plain(value))
@@ -125,9 +125,13 @@ def _override(data: dict[str, Any], key: str, value: Any) -> None:
     elif value is None:
         table.pop(last, None)
     else:
-        if last == "rule" and path[:1] in (["forager"], ["groups"]):
+        of_forager = path[:1] in (["forager"], ["groups"])
+        if last == "rule" and of_forager:
             for dropped in table.keys() - with_rule(table, value).keys():
                 del table[dropped]
+        if (last, str(value)) == ("strategy", "optimal") and table.get(last) != "optimal":
+            for parameter in table.keys() - FORAGER_KEYS if of_forager else ():
+                del table[parameter]  # or it would be held, and nothing would be optimised
         if last == "flowers" and isinstance(value, _UNREAD) and _draws_flowers(table):
             for drawn in (*_RANGES, "species"):
                 table.pop(drawn, None)

@@ -23,7 +23,7 @@ def optimising(scenario: Scenario) -> dict[str, Any]:
 
 
 def freed(scenario: Scenario, held: Collection[str]) -> Scenario:
-    """The scenario without the parameters that it gives, which the optimiser would hold fixed.
+    """The scenario with an optimal strategy, and without the parameters that it would hold fixed.
 
     Keys in `held` stay, and so do groups that declare a strategy of their own.
     """
@@ -31,11 +31,15 @@ def freed(scenario: Scenario, held: Collection[str]) -> Scenario:
         raise InputError("strategy needs an insect, as only its rule is optimised. Remove it.")
     if scenario.forager.strategy == "optimal":
         return scenario
-    changes: Changes = {f"forager.{name}": None for name in scenario.forager.given}
+    changes: Changes = {"forager.strategy": "optimal"}
+    changes |= {
+        f"forager.{k}": v for k, v in scenario.forager.given.items() if f"forager.{k}" in held
+    }
     for group, forager in scenario.groups.items():
         own = "strategy" in scenario._data["groups"][group]
-        changes |= {f"groups.{group}.{k}": v if own else None for k, v in forager.given.items()}
-    return load(scenario, {key: value for key, value in changes.items() if key not in held})
+        given = {f"groups.{group}.{k}": v if own else None for k, v in forager.given.items()}
+        changes |= {key: value for key, value in given.items() if key not in held}
+    return load(scenario, changes)
 
 
 def kept(strategies: Strategies, scenario: Scenario) -> Strategies:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foragesim.engines.moments import Moments
+from foragesim.engines.moments import Moments, pool
 from foragesim.errors import InputError, suggest
 from foragesim.worlds import Setup
 from foragesim.worlds.logs import Logs, written
@@ -88,8 +88,7 @@ def simulate(
                 totals[name] = np.empty((len(replicates), len(setup.groups)), values.dtype)
             totals[name][start : start + len(block)] = values
         for pooled, more in ((overall, part.overall), (groups, part.groups), (series, part.series)):
-            for name, moments in more.items():
-                pooled[name] = pooled[name].merged(moments) if name in pooled else moments
+            pool(pooled, more)
         logs += part.logs
     return Ensemble(totals, overall, groups, series, logs)
 
@@ -113,10 +112,10 @@ def _in_order(
         yield from map(work, blocks)
         return
     pending: deque[Future[Ensemble]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(workers) as threads:
         try:
             for block in blocks:
-                pending.append(pool.submit(work, block))
+                pending.append(threads.submit(work, block))
                 if len(pending) > 3 * workers:
                     yield pending.popleft().result()
             while pending:

@@ -67,3 +67,9 @@ class Moments(NamedTuple):
             exact_high = np.where(k == self.n, 1, betaincinv(k + 1, self.n - k, 0.975))
             low, high = low.clip(0, 1), np.where(binary, exact_high, high).clip(0, 1)
         return {"mean": mean, "se": se, "low": low, "high": high}
+
+
+def pool(pooled: dict[str, Moments], more: Mapping[str, Moments]) -> None:
+    """Add the moments of further replicates to `pooled`, measure by measure."""
+    for name, moments in more.items():
+        pooled[name] = pooled[name].merged(moments) if name in pooled else moments

@@ -13,6 +13,7 @@ from foragesim.errors import InputError, notice
 from foragesim.playback.playback import MAX_EVENTS, Playback, check_output
 from foragesim.playback.sources import Replicates, Simulated, Stored
 from foragesim.results.run import Run, open_run
+from foragesim.scenario.loading import with_named
 
 MAX_REPLICATES = 1000
 LAST_EVENT = 5_000_000
@@ -50,7 +51,7 @@ def play(
     window, chosen = _window(events), _chosen(replicate)
     if not (isinstance(follow, Integral) and follow >= 0):
         raise InputError(f"follow is {follow!r}, but must be an insect's number, from 0.")
-    changes = {**(set or {}), **({} if seed is None else {"seed": seed})}
+    changes = with_named(set, {"seed": seed})
     reading = {"columns": columns, "names": names, "where": where, "unit": unit}
     if any(reading.values()) and not (_is_log(source) or _is_log(other)):
         raise InputError("columns, names, where and unit apply to a log of moves. Remove them.")

@@ -15,6 +15,7 @@ from foragesim.results.run import Run
 from foragesim.results.storage import check_destination
 from foragesim.results.tables import Tables
 from foragesim.scenario import Source
+from foragesim.scenario.loading import with_named
 from foragesim.scenario.manifest import read_manifest
 from foragesim.scenario.resolving import own_rules, resolved
 from foragesim.worlds import set_up
@@ -43,7 +44,7 @@ def run(
     `agent` is a subclass of a Mesa agent. `out` is a folder to write the results to.
     """
     named = {"replicates": replicates, "seed": seed, "logs": logs, "paths": paths}
-    changes = {**(set or {}), **{key: value for key, value in named.items() if value is not None}}
+    changes = with_named(set, named)
     prepared = prepare(scenario.scenario if isinstance(scenario, Run) else scenario, changes)
     if agent is None:
         _require_no_agent(scenario)

@@ -16,6 +16,7 @@ from foragesim.results.solution import ArenaSolution, MeadowSolution, Optimum, S
 from foragesim.results.storage import check_destination
 from foragesim.scenario import InsectScenario, PhysarumScenario, Scenario, Source
 from foragesim.scenario.insect import InsectForager
+from foragesim.scenario.loading import with_named
 from foragesim.worlds.meadow.habitat import landscape
 
 
@@ -81,7 +82,7 @@ def _open(
 ) -> Scenario:
     if out is not None:
         check_destination(Path(out), overwrite)
-    changes = {**(set or {}), **{key: value for key, value in named.items() if value is not None}}
+    changes = with_named(set, named)
     return seeded(source.scenario if isinstance(source, Run | Solution) else source, changes)
 
 

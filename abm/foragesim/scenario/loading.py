@@ -1,6 +1,6 @@
 """From a file, a shipped name, a run folder or a dictionary to a checked scenario."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -60,6 +60,11 @@ def load(source: Source, set: Mapping[str, Any] | None = None) -> Scenario:
         return _checked(name, data, set or {})
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
+
+
+def with_named(set: Mapping[str, Any] | None, named: Mapping[str, Any]) -> dict[str, Any]:
+    """The overrides in `set`, and over them the `named` options that are not None."""
+    return {**(set or {}), **{key: value for key, value in named.items() if value is not None}}
 
 
 def _checked(name: str, data: dict[str, Any], overrides: Mapping[str, Any]) -> Scenario:
@@ -125,23 +130,21 @@ def _override(data: dict[str, Any], key: str, value: Any) -> None:
     elif value is None:
         table.pop(last, None)
     else:
-        of_forager = path[:1] in (["forager"], ["groups"])
-        if last == "rule" and of_forager:
-            for dropped in table.keys() - with_rule(table, value).keys():
-                del table[dropped]
-        if (last, str(value)) == ("strategy", "optimal") and table.get(last) != "optimal":
-            for parameter in table.keys() - FORAGER_KEYS if of_forager else ():
-                del table[parameter]  # or it would be held, and nothing would be optimised
-        if last == "flowers" and isinstance(value, _UNREAD) and _draws_flowers(table):
-            for drawn in (*_RANGES, "species"):
-                table.pop(drawn, None)
-        if last in _RIVALS:
-            table.pop(_RIVALS[last], None)
+        for displaced in _displaced(table, last, value, path[:1] in (["forager"], ["groups"])):
+            table.pop(displaced, None)
         table[last] = value
 
 
-def _draws_flowers(table: dict[str, Any]) -> bool:
-    return isinstance(table.get("flowers", 0), int | float)
+def _displaced(table: dict[str, Any], key: str, value: Any, of_forager: bool) -> Iterable[str]:
+    """The keys of `table` that cannot stay once `key` is set to `value`."""
+    if of_forager and key == "rule":
+        return table.keys() - with_rule(table, value).keys()
+    if of_forager and key == "strategy" and str(value) == "optimal" != table.get(key):
+        return table.keys() - FORAGER_KEYS  # given parameters would be held, not optimised
+    draws_flowers = isinstance(table.get("flowers", 0), int | float)
+    if key == "flowers" and isinstance(value, _UNREAD) and draws_flowers:
+        return (*_RANGES, "species")
+    return [_RIVALS[key]] if key in _RIVALS else []
 
 
 def _position(items: Any, step: str, key: str) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 from foragesim.errors import InputError
 from foragesim.scenario import Scenario, load
 from foragesim.scenario.flower_table import FlowerTable
+from foragesim.scenario.loading import with_named
 from foragesim.studies.axes import UNCHANGED, Axis, label, named_axis, varied_axes
 from foragesim.studies.baselines import baseline_levels, cross, refuse_oversized
 from foragesim.studies.inputs import reads_table, spelled_out, tables_of, with_tables_read
@@ -26,8 +27,7 @@ class Plan:
         refuse_oversized(_least_cells(spec))
         self._sources = [_found(source, folder) for source in spec.scenario]
         own = {"seed": spec.seed, "replicates": spec.replicates}
-        self._set = anchored(_removing(spec.set), folder)
-        self._set |= {key: value for key, value in own.items() if value is not None}
+        self._set = with_named(anchored(_removing(spec.set), folder), own)
         self.bases = [_seeded(load(source, self._set)) for source in self._sources]
         if spec.strategy:
             self.bases = [freed(base, spec.set) for base in self.bases]

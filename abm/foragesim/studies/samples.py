@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foragesim.engines.ensemble import simulate
-from foragesim.engines.moments import Moments
+from foragesim.engines.moments import Moments, pool
 from foragesim.scenario import Scenario
 from foragesim.studies.effects import Ratio
 from foragesim.worlds import set_up
@@ -41,8 +41,7 @@ class Replicates:
                 self._totals[name] = np.hstack([self._totals[name], rows]) if self.count else rows
             parts = more.overall, more.groups, more.series
             for pooled, part in zip(self._moments, parts, strict=True):
-                for name, moments in part.items():
-                    pooled[name] = pooled[name].merged(moments) if self.count else moments
+                pool(pooled, part)
             self.count = count
 
     def ratios(self, count: int) -> dict[str, Ratio]:
